@@ -4,7 +4,8 @@
 #include "orrery/world.h"
 
 // Makes `to` the same as `from`, keeping its own host and reusing its memory. This is the quick way to
-// save and to roll back: keep a ring of spare worlds, and copy either way.
+// save and to roll back: keep a ring of spare worlds, and copy either way. The last tick's events are not
+// copied, nor saved.
 ORR_API void orr_world_copy(orr_world *to, const orr_world *from);
 
 typedef enum orr_save_options {

@@ -1,0 +1,79 @@
+// A body's strings and props: what it is to the game, and of no concern to the physics.
+#include "base/hash.h"
+#include "match/world.h"
+
+// The labels that are one string and have no index.
+#define PLAIN_LABELS(X) X(owner, ORR_SET_OWNER) X(material, ORR_SET_MATERIAL) X(model, ORR_SET_MODEL)
+
+static void append_string(orr_buffer *buffer, const char *text) {
+    orr_buffer_append(buffer, text, strlen(text) + 1);
+}
+
+void orr_set_props(orr_world *world, uint32_t slot, orr_bytes props) {
+    enum { EMPTY_MAP_BYTES = 2 };
+    if (props.size <= EMPTY_MAP_BYTES) props.size = 0;
+    uint64_t salt = orr_mix(world->physics.bodies.body[slot].id);
+    world->bodies.digest[slot].salt = props.size ? orr_hash_bytes(props.data, props.size, salt) : salt;
+    orr_heap_set(&world->heap, &world->bodies.labels[slot].props, props.data, props.size);
+}
+
+void orr_take_labels(orr_world *world, uint32_t slot, const orr_body_def *def, uint64_t keys) {
+    orr_body_labels *labels = &world->bodies.labels[slot];
+#define TAKE(label, key)                                                                                     \
+    if (keys & (key)) orr_heap_set_string(&world->heap, &labels->label, def->label);
+    PLAIN_LABELS(TAKE)
+    if (keys & ORR_SET_KIND) orr_set_kind(world, slot, def->kind);
+    if (keys & ORR_SET_PROPS) orr_set_props(world, slot, def->props);
+    if (keys & ORR_SET_LIFETIME)
+        orr_set_expiry(world, slot, def->lifetime > 0 ? orr_seconds(world) + def->lifetime : 0);
+    if (!(keys & ORR_SET_VISIBLE_TO)) return;
+    world->buffer.size = 0;
+    for (uint32_t i = 0; i < def->visible_to.count; i++)
+        append_string(&world->buffer, def->visible_to.names[i]);
+    orr_heap_set(&world->heap, &labels->visible_to, world->buffer.data, world->buffer.size);
+}
+
+void orr_take_part_names(orr_world *world, uint32_t slot, const orr_shape *shape) {
+    if (shape->type != ORR_COMPOUND) return;
+    world->buffer.size = 0;
+    for (uint32_t i = 0; i < shape->part_count; i++)
+        append_string(&world->buffer, shape->parts[i].name ? shape->parts[i].name : "");
+    orr_heap_set(&world->heap, &world->bodies.labels[slot].part_names, world->buffer.data,
+                 world->buffer.size);
+}
+
+const char *orr_part_name(const orr_world *world, uint32_t shape) {
+    const orr_shape_tag *tag = &world->physics.shapes.tag[shape];
+    if (!(tag->flags & ORR_SHAPE_PART)) return NULL;
+    const char *name = orr_text(world, world->bodies.labels[tag->body].part_names);
+    for (uint64_t part = tag->order % ORR_MAX_PARTS; part > 0; part--) name += strlen(name) + 1;
+    return *name ? name : NULL;
+}
+
+void orr_release_labels(orr_world *world, uint32_t slot) {
+    orr_take_labels(world, slot, &(orr_body_def){0}, UINT64_MAX);
+    orr_set_name(world, slot, NULL);
+    orr_heap_release(&world->heap, &world->bodies.labels[slot].part_names);
+}
+
+static orr_names split_strings(orr_bytes strings, orr_arena *arena) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < strings.size; i++) count += !strings.data[i];
+    const char **names = orr_arena_alloc(arena, count * sizeof *names),
+               *next = orr_arena_copy(arena, strings.data, strings.size);
+    for (uint32_t i = 0; i < count; i++, next += strlen(next) + 1) names[i] = *next ? next : NULL;
+    return (orr_names){names, count};
+}
+
+void orr_describe_labels(const orr_world *world, uint32_t slot, orr_arena *arena, orr_body_def *def) {
+    const orr_body_labels *labels = &world->bodies.labels[slot];
+#define GIVE(label, key) def->label = orr_arena_string(arena, orr_text(world, labels->label));
+    PLAIN_LABELS(GIVE)
+    GIVE(name, 0)
+    GIVE(kind, 0)
+    def->props = orr_heap_bytes(&world->heap, labels->props);
+    def->props.data = orr_arena_copy(arena, def->props.data, def->props.size);
+    def->visible_to = split_strings(orr_heap_bytes(&world->heap, labels->visible_to), arena);
+    orr_names parts = split_strings(orr_heap_bytes(&world->heap, labels->part_names), arena);
+    for (uint32_t i = 0; i < parts.count; i++) ((orr_part *)def->shape.parts)[i].name = parts.names[i];
+}

@@ -1,0 +1,129 @@
+// The world: the one owner of every object. The physics chooses a body's slot, and the rest add columns to
+// it.
+#pragma once
+
+#include "ai/ai.h"
+#include "orrery/query.h"
+#include "orrery/state.h"
+
+// What a body is to the game. The strings and props are in the world's heap.
+typedef struct orr_body_labels {
+    orr_heap_ref name, kind, props, owner, material, model;
+    orr_heap_ref visible_to; // strings, end to end
+    orr_heap_ref part_names; // likewise, with "" for a part that has none
+    uint32_t next_of_kind, previous_of_kind;
+    uint32_t mortal_at; // its place among the mortals plus one, or 0
+    uint64_t teleported_at;
+} orr_body_labels;
+
+typedef struct orr_digest {
+    uint64_t salt; // from its id and props
+    uint64_t hash; // its share of the world's
+} orr_digest;
+
+#define ORR_LABEL_COLUMNS(X) X(orr_body_labels, labels) X(orr_digest, digest)
+
+typedef struct orr_roster_entry {
+    orr_id id;
+    uint32_t slot; // 0 once the body is gone
+} orr_roster_entry;
+
+typedef struct orr_mortal {
+    double expires_at; // in seconds of the match
+    uint32_t slot;
+} orr_mortal;
+
+typedef struct orr_progress {
+    orr_settings settings;
+    uint64_t tick;
+    orr_id next_id;
+    uint64_t bodies_hash; // the sum of the digests
+    orr_heap_ref props, result;
+    bool ended;
+} orr_progress;
+
+struct orr_world {
+    // State. orr_world_copy and orr_world_save cover all of it.
+    orr_progress now;
+    orr_physics physics;
+    orr_ai ai;
+    ORR_TABLE(ORR_LABEL_COLUMNS) bodies;
+    ORR_ARRAY(orr_roster_entry) roster; // in id order
+    ORR_ARRAY(orr_mortal) mortals;
+    orr_index names, kinds; // of a kind, only the first body of its list
+    orr_heap heap;
+
+    // The last tick's events. Their strings alternate between two arenas, so that a command may point at
+    // them.
+    ORR_ARRAY(orr_event) events;
+    orr_arena event_arenas[2];
+
+    orr_host host;
+    orr_arena scratch; // for one command
+    orr_buffer buffer;
+    ORR_ARRAY(orr_roster_entry) doomed;
+    orr_surroundings surroundings;
+    ORR_ARRAY(orr_overlap) overlaps;
+    ORR_ARRAY(orr_penetration) penetrations;
+};
+
+// roster.c: finding bodies. A slot of 0 is none.
+void orr_enrol(orr_world *world, orr_id id, uint32_t slot);
+void orr_strike_off(orr_world *world, uint32_t slot);
+uint32_t orr_slot_of(const orr_world *world, orr_id id);
+uint32_t orr_slot_named(const orr_world *world, const char *name);
+uint32_t orr_resolve(const orr_world *world, orr_body_ref ref, orr_error *error);
+void orr_set_name(orr_world *world, uint32_t slot, const char *name);
+void orr_set_kind(orr_world *world, uint32_t slot, const char *kind);
+
+// labels.c
+void orr_take_labels(orr_world *world, uint32_t slot, const orr_body_def *def, uint64_t keys);
+void orr_take_part_names(orr_world *world, uint32_t slot, const orr_shape *shape);
+void orr_release_labels(orr_world *world, uint32_t slot);
+// Copies them into the arena. `def` has its shape already.
+void orr_describe_labels(const orr_world *world, uint32_t slot, orr_arena *arena, orr_body_def *def);
+const char *orr_part_name(const orr_world *world, uint32_t shape);
+void orr_set_props(orr_world *world, uint32_t slot, orr_bytes props);
+
+// bodies.c: their coming and going. Definitions come checked for form.
+uint32_t orr_add_body(orr_world *world, const orr_body_def *def, orr_error *error);
+// The same, for an id and goals that the caller has chosen.
+uint32_t orr_place_body(orr_world *world, orr_id id, const orr_body_def *def, orr_error *error);
+void orr_remove_body(orr_world *world, uint32_t slot);
+void orr_describe_body(const orr_world *world, uint32_t slot, orr_arena *arena, orr_body_def *def);
+// Turns the names and ids in a steering list into slots.
+bool orr_resolve_goals(const orr_world *world, orr_steering steer, orr_goal *goals, orr_error *error);
+bool orr_steer_body(orr_world *world, uint32_t slot, orr_steering steer, orr_error *error);
+
+// lifetimes.c
+void orr_set_expiry(orr_world *world, uint32_t slot, double expires_at); // 0 is never
+double orr_expiry_of(const orr_world *world, uint32_t slot);
+// Removes the bodies whose time is up, and those that left the world.
+void orr_reap(orr_world *world, const orr_indices *strays);
+
+// commands.c
+void orr_apply_commands(orr_world *world, const orr_command *commands, size_t count, orr_outcome *outcomes);
+
+// events.c
+void orr_begin_events(orr_world *world);
+orr_event *orr_add_event(orr_world *world, orr_event_type type, orr_id a);
+void orr_add_touch(void *world, const orr_touch *touch);
+void orr_add_reports(orr_world *world);
+void orr_add_emit(orr_world *world, const orr_command *command);
+
+// hash.c
+void orr_rehash(orr_world *world, const orr_indices *slots);
+void orr_rehash_one(orr_world *world, uint32_t slot);
+
+// The match's clock, in seconds. While a tick runs it reads the time at which that tick began.
+static inline double orr_seconds(const orr_world *world) {
+    return (double)world->now.tick / world->now.settings.tick_rate;
+}
+
+static inline orr_id orr_id_of_shape(const orr_world *world, uint32_t shape) {
+    return orr_id_in_order(world->physics.shapes.tag[shape].order);
+}
+
+static inline const char *orr_text(const orr_world *world, orr_heap_ref blob) {
+    return orr_heap_data(&world->heap, blob);
+}

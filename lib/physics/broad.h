@@ -1,0 +1,41 @@
+// The broad phase: which shapes' bounds overlap.
+#pragma once
+
+#include "physics/layout.h"
+
+void orr_file_shape(orr_physics *physics, uint32_t shape);
+void orr_unfile_shape(orr_physics *physics, uint32_t shape);
+// For a shape that has woken. It stays where searches find it until the trees are next brought up to date.
+void orr_stir_shape(orr_physics *physics, uint32_t shape);
+
+// Places every awake shape and brings the trees up to date, unless nothing has changed since last time.
+void orr_refresh_trees(orr_physics *physics);
+// Visits the shapes of all the trees.
+void orr_search_shapes(const orr_physics *physics, const orr_search *search);
+
+static inline bool orr_shapes_can_meet(const orr_shape_tag *a, const orr_shape_tag *b) {
+    return !(a->flags & b->flags & ORR_SHAPE_STATIC) && a->body != b->body && a->layer & b->mask &&
+           b->layer & a->mask;
+}
+
+// The list that a pair belongs in, or ORR_PAIR_KIND_COUNT if the two never meet. It also puts A first.
+static inline orr_pair_kind orr_classify_pair(const orr_physics *physics, orr_pair *pair) {
+    const orr_shape_tag *a = &physics->shapes.tag[pair->shape[0]], *b = &physics->shapes.tag[pair->shape[1]];
+    int either = a->flags | b->flags, both = a->flags & b->flags;
+    if (!(either & ORR_SHAPE_AWAKE) || !orr_shapes_can_meet(a, b)) return ORR_PAIR_KIND_COUNT;
+    int larger = ORR_COMPARE(b->size, a->size);
+    bool swap = 4 * ORR_COMPARE(b->type, a->type) + 2 * larger + (b->order < a->order) > 0;
+    *pair = (orr_pair){{pair->shape[swap], pair->shape[!swap]}, 0};
+    if (either & ORR_SHAPE_DYNAMIC && !(either & ORR_SHAPE_TRIGGER))
+        return orr_pair_kind_of(ORR_MAX(a->type, b->type), ORR_MIN(a->type, b->type));
+    return both & ORR_SHAPE_EVENTS && physics->settings.events ? ORR_SENSOR_PAIR : ORR_PAIR_KIND_COUNT;
+}
+
+typedef struct orr_tree_job {
+    orr_physics *physics;
+    orr_tier tier;
+} orr_tree_job;
+
+// Both work on a range of that tier's leaves.
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_refit_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_pairs_kernel);

@@ -1,0 +1,169 @@
+// Keeping the contacts: adding and removing them, colouring them, and bringing them up to date each tick.
+#include "physics/contacts.h"
+
+#include "physics/physics.h"
+#include "physics/sleep.h"
+
+enum { NARROW_GRAIN = 128 };
+
+static bool is_dynamic(const orr_physics *physics, uint32_t body) {
+    return physics->bodies.body[body].motion == ORR_DYNAMIC;
+}
+
+// Solid contacts with what is not dynamic are counted, so that the search for snags can skip most bodies.
+static void count_if_fixed(orr_physics *physics, const orr_contact *contact, int change) {
+    if (contact->flags & ORR_CONTACT_SENSOR) return;
+    for (int side = 0; side < 2; side++)
+        if (!is_dynamic(physics, contact->body[1 - side]))
+            physics->bodies.body[contact->body[side]].fixed_contacts += (uint32_t)change;
+}
+
+uint32_t orr_add_contact(orr_physics *physics, const orr_contact *given, const orr_manifold *manifold) {
+    uint32_t slot = orr_table_add(&physics->contacts, ORR_COLUMNS(ORR_CONTACT_COLUMNS));
+    orr_contact *contact = &physics->contacts.contact[slot];
+    orr_contact_links *links = physics->contacts.links;
+    *contact = *given;
+    contact->colour = ORR_UNCOLOURED;
+    physics->contacts.manifold[slot] = *manifold;
+    for (uint32_t side = 0; side < 2; side++) {
+        contact->body[side] = physics->shapes.tag[contact->pair.shape[side]].body;
+        uint32_t *first = &physics->bodies.body[contact->body[side]].first_edge;
+        if (*first) links[*first / 2].previous[*first % 2] = 2 * slot + side;
+        links[slot].next[side] = *first;
+        *first = 2 * slot + side;
+    }
+    count_if_fixed(physics, contact, 1);
+    orr_mix_materials(physics, slot);
+    orr_index_add(&physics->contact_index, orr_hash_pair(&contact->pair), slot);
+    orr_list_contact(physics, slot);
+    return slot;
+}
+
+void orr_remove_contact(orr_physics *physics, uint32_t slot) {
+    const orr_contact *contact = &physics->contacts.contact[slot];
+    orr_contact_links *links = physics->contacts.links;
+    for (int side = 0; side < 2; side++) {
+        uint32_t next = links[slot].next[side], previous = links[slot].previous[side];
+        if (next) links[next / 2].previous[next % 2] = previous;
+        *(previous ? &links[previous / 2].next[previous % 2]
+                   : &physics->bodies.body[contact->body[side]].first_edge) = next;
+    }
+    count_if_fixed(physics, contact, -1);
+    orr_set_colour(physics, slot, ORR_UNCOLOURED);
+    orr_index_remove(&physics->contact_index, orr_hash_pair(&contact->pair), slot);
+    orr_unlist_contact(physics, slot);
+    orr_table_remove(&physics->contacts, slot);
+}
+
+void orr_mix_materials(orr_physics *physics, uint32_t slot) {
+    const uint32_t *bodies = physics->contacts.contact[slot].body;
+    const orr_traits *a = &physics->bodies.traits[bodies[0]], *b = &physics->bodies.traits[bodies[1]];
+    physics->contacts.manifold[slot].friction =
+        a->walker || b->walker ? 0 : w_sqrt(a->friction * b->friction);
+    physics->contacts.manifold[slot].restitution = w_max(a->restitution, b->restitution);
+}
+
+uint32_t orr_colours_in_use(const orr_physics *physics, uint32_t slot) {
+    const uint32_t *bodies = physics->contacts.contact[slot].body;
+    return physics->bodies.body[bodies[0]].colours | physics->bodies.body[bodies[1]].colours;
+}
+
+void orr_set_colour(orr_physics *physics, uint32_t slot, uint8_t colour) {
+    orr_contact *contact = &physics->contacts.contact[slot];
+    // The bit of ORR_UNCOLOURED falls off the end.
+    uint32_t flipped = (uint32_t)(UINT64_C(1) << contact->colour ^ UINT64_C(1) << colour);
+    for (int side = 0; side < 2; side++)
+        if (is_dynamic(physics, contact->body[side]))
+            physics->bodies.body[contact->body[side]].colours ^= flipped;
+    contact->colour = colour;
+}
+
+// A contact with the fixed world takes the highest free colour. It is then solved last and has the last
+// word, so that a crowd of bodies cannot press one through the floor.
+static uint8_t free_colour(const orr_physics *physics, uint32_t slot) {
+    const uint32_t *bodies = physics->contacts.contact[slot].body;
+    uint32_t available = ~orr_colours_in_use(physics, slot);
+    if (!available) return ORR_UNCOLOURED;
+    bool fixed = !is_dynamic(physics, bodies[0]) || !is_dynamic(physics, bodies[1]);
+    return (uint8_t)(fixed ? ORR_COLOURS - 1 - __builtin_clz(available) : __builtin_ctz(available));
+}
+
+void orr_rank(const orr_physics *physics, orr_ranking *ranking, const orr_pair *pair, uint32_t item) {
+    uint64_t a = physics->shapes.tag[pair->shape[0]].order, b = physics->shapes.tag[pair->shape[1]].order;
+    *ORR_APPEND(ranking) = (orr_ranked){ORR_MIN(a, b), ORR_MAX(a, b), pair->feature, item};
+}
+
+static int compare_ranked(const void *left, const void *right) {
+    const orr_ranked *a = left, *b = right;
+    return 4 * ORR_COMPARE(a->first, b->first) + 2 * ORR_COMPARE(a->second, b->second) +
+           ORR_COMPARE(a->feature, b->feature);
+}
+
+void orr_sort_ranking(orr_ranking *ranking) {
+    ORR_SORT(ranking, compare_ranked);
+}
+
+static void add_new_contacts(orr_physics *physics) {
+    orr_workspace *work = physics->work;
+    work->ranking.count = 0;
+    for (uint32_t i = 0; i < work->new_contacts.count; i++)
+        orr_rank(physics, &work->ranking, &work->new_contacts.items[i].contact.pair, i);
+    orr_sort_ranking(&work->ranking);
+    for (uint32_t i = 0; i < work->ranking.count; i++) {
+        const orr_new_contact *made = &work->new_contacts.items[work->ranking.items[i].item];
+        uint32_t slot = orr_add_contact(physics, &made->contact, &made->manifold);
+        orr_set_colour(physics, slot, free_colour(physics, slot));
+        // A sleeper joins this very tick, with the manifolds that it fell asleep with.
+        for (int side = 0; side < 2; side++) {
+            uint32_t body = physics->contacts.contact[slot].body[side];
+            if (is_dynamic(physics, body) && !physics->bodies.body[body].awake_at) orr_wake(physics, body);
+        }
+    }
+}
+
+void orr_update_contacts(orr_physics *physics) {
+    orr_workspace *work = physics->work;
+    for (uint32_t i = 0; i < physics->awake_contacts.count; i++)
+        physics->contacts.contact[physics->awake_contacts.items[i]].flags &= (uint8_t)~ORR_CONTACT_SEEN;
+    size_t pairs = 0;
+    for (int kind = 0; kind < ORR_SENSOR_PAIR; kind++) pairs += work->pairs[kind].count;
+    work->new_contacts.count = 0;
+    ORR_RESERVE(&work->new_contacts, pairs);
+    for (orr_narrow_job job = {physics, 0}; job.kind < ORR_SENSOR_PAIR; job.kind++)
+        ORR_RUN_KERNEL(physics->host, orr_narrow_kernel, &job, work->pairs[job.kind].count, NARROW_GRAIN);
+    add_new_contacts(physics);
+    orr_mute_snags(physics);
+}
+
+// Of two equally flat things, the one earlier in the fixed order.
+static bool is_better_footing(const orr_physics *physics, uint32_t edge, uint32_t rival) {
+    const orr_contact *own = &physics->contacts.contact[edge / 2],
+                      *other = &physics->contacts.contact[rival / 2];
+    orr_ranked keys[2];
+    orr_ranking both = {keys, 0, 2};
+    orr_rank(physics, &both, &own->pair, 0);
+    orr_rank(physics, &both, &other->pair, 0);
+    return compare_ranked(&keys[0], &keys[1]) < 0;
+}
+
+orr_footing orr_body_footing(const orr_physics *physics, uint32_t slot, float least_y) {
+    uint32_t best = 0;
+    ORR_EACH_CONTACT(edge, physics, slot) {
+        if ((physics->contacts.contact[edge / 2].flags & (ORR_CONTACT_TOUCHING | ORR_CONTACT_SENSOR)) !=
+            ORR_CONTACT_TOUCHING)
+            continue;
+        float y = physics->contacts.manifold[edge / 2].normal.y * (edge % 2 ? 1.0F : -1.0F);
+        if (y < least_y || (y == least_y && best && !is_better_footing(physics, edge, best))) continue;
+        best = edge;
+        least_y = y;
+    }
+    if (!best) return (orr_footing){0};
+    const orr_manifold *manifold = &physics->contacts.manifold[best / 2];
+    uint32_t ground = physics->contacts.contact[best / 2].body[1 - best % 2];
+    const orr_velocity *velocity = &physics->bodies.velocity[ground];
+    vec3s lever = best % 2 ? glms_vec3_add(manifold->point[0].at, manifold->offset) : manifold->point[0].at;
+    return (orr_footing){.ground = ground,
+                         .normal = best % 2 ? manifold->normal : glms_vec3_negate(manifold->normal),
+                         .velocity =
+                             glms_vec3_add(velocity->linear, glms_vec3_cross(velocity->angular, lever))};
+}

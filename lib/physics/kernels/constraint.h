@@ -1,0 +1,93 @@
+// The solver's form of a batch of contacts, and the kernels that work on it.
+//
+// A batch is a `wide_contact`, then a `wide_point` for each point, then a `wide_twist` if there are several.
+#pragma once
+
+#include "physics/workspace.h"
+
+// One direction in which a contact pushes, at one point. `a` and `b` are lever x direction, in each body's
+// response frame; `speed` is how fast the bodies were parting that way when the tick began.
+typedef struct wide_row {
+    wide3 a, b;
+    wide speed;
+    wide impulse; // in the current sub-step
+} wide_row;
+
+typedef struct wide_contact {
+    uint32_t mover_a[ORR_LANES], mover_b[ORR_LANES];
+    wide inverse_mass_a, inverse_mass_b;
+    wide3 normal;
+    wide stiffness; // 1 between dynamic bodies, more against a fixed one
+    // Friction acts once for the whole manifold, at its middle.
+    wide friction, sliding_mass;
+    wide3 tangent[2];
+    wide_row slide[2];
+} wide_contact;
+
+typedef struct wide_point {
+    wide_row row;
+    wide mass;
+    wide first_separation, separation;
+    wide total_impulse; // over the sub-steps so far
+} wide_point;
+
+// Friction against turning about the normal.
+typedef struct wide_twist {
+    wide_row row;
+    wide mass;
+    wide radius[ORR_MAX_POINTS]; // of each point, from the middle
+} wide_twist;
+
+// In wide floats.
+static inline uint32_t orr_constraint_size(uint32_t points) {
+    return (uint32_t)((sizeof(wide_contact) + points * sizeof(wide_point) +
+                       (points > 1 ? sizeof(wide_twist) : 0)) /
+                      sizeof(wide));
+}
+
+typedef struct wide_constraint {
+    wide_contact *contact;
+    wide_point *point;
+    wide_twist *twist;
+    int points;
+} wide_constraint;
+
+W_INLINE wide_constraint orr_constraint_of(const orr_batches *batches, uint32_t index) {
+    orr_batch batch = batches->list.items[index];
+    wide_contact *contact = (wide_contact *)&batches->constraints.items[(size_t)batch.offset * ORR_LANES];
+    wide_point *point = (wide_point *)(contact + 1);
+    return (wide_constraint){contact, point, (wide_twist *)(point + batch.points), batch.points};
+}
+
+typedef struct orr_solver_job {
+    orr_physics *physics;
+    orr_batches *batches;
+    uint32_t first; // the batch that item 0 stands for
+    float substep;  // in seconds
+    float elapsed;  // of the tick, at the end of this sub-step
+} orr_solver_job;
+
+// Each of these works on a range of batches.
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_prepare_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_warm_start_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_push_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_relax_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_bounce_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_store_kernel);
+
+// And these on a range of movers, not counting mover 0.
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_begin_movers_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_repeat_substep_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_displace_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_end_movers_kernel);
+
+// Slower impacts do not bounce, or nothing would ever come to rest.
+#define ORR_BOUNCE_SPEED 1.0F
+
+W_INLINE wide_axes orr_gather_response(const orr_workspace *work, const uint32_t *movers,
+                                       wide *inverse_mass) {
+    wide4 x = W_GATHER(work->response.items, x, movers);
+    *inverse_mass = x.w;
+    return (wide_axes){x.v, W_GATHER(work->response.items, y, movers).v,
+                       W_GATHER(work->response.items, z, movers).v};
+}

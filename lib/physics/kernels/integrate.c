@@ -1,0 +1,77 @@
+// Integration: moving every awake body through the tick, with whatever the solver added.
+#include "physics/motion.h"
+#include "physics/sleep.h"
+
+typedef struct wide_change {
+    wide3 linear, angular;
+} wide_change;
+
+W_INLINE wide_change gather_change(const orr_change *changes, const uint32_t *movers) {
+    return (wide_change){W_GATHER(changes, linear, movers).v, W_GATHER(changes, angular, movers).v};
+}
+
+static void move(orr_physics *physics, const uint32_t *bodies, uint32_t own_lanes, wide_change motion) {
+    wide4 rotation = W_GATHER(physics->bodies.rotation, quaternion, bodies);
+    wide4 turned = w_compose(w_turn_by(motion.angular), rotation);
+    wide scale = w_inverse(w_sqrt(w3_dot(turned.v, turned.v) + turned.w * turned.w));
+    wmask turns = w3_dot(motion.angular, motion.angular) > 0.0F;
+    W_SCATTER(physics->bodies.rotation, quaternion, bodies,
+              (wide4){w3_select(turns, w3_scale(turned.v, scale), rotation.v),
+                      w_select(turns, turned.w * scale, rotation.w)});
+    orr_row rows[ORR_LANES];
+    w_to_rows((wide4){motion.linear, w_all(0)}, rows);
+    ORR_EACH_BIT(lane, own_lanes) {
+        orr_point *position = &physics->bodies.position[bodies[lane]];
+        orr_point_shift(position, position, rows[lane]);
+        if (orr_is_in_world(position)) continue;
+        orr_indices *strays = &physics->work->strays;
+        strays->items[orr_claim(&strays->count, 1)] = bodies[lane];
+    }
+}
+
+// A body that touches nothing is still only if it has no motion at all: a slow drift must go on.
+static void count_stillness(orr_physics *physics, const uint32_t *bodies, wide_change motion, wmask touches) {
+    float dt = physics->settings.dt;
+    wide4 extent = W_GATHER(physics->bodies.extent, reach, bodies);
+    wide moved = w3_length(motion.linear) + w3_length(motion.angular) * extent.v.x;
+    extent.v.z =
+        w_keep(moved <= w_keep(touches, w_all(ORR_STILL_SPEED * dt)), w_min(extent.v.z + dt, w_all(60)));
+    W_SCATTER(physics->bodies.extent, reach, bodies, extent);
+}
+
+// The limit is a little slack, so that a speed given right at it is left alone.
+W_INLINE wide4 next_velocity(wide4 old, wide3 change, wide dt, float most) {
+    wide3 damped = w3_scale(w3_add(old.v, change), 1.0F / (1.0F + old.w * dt));
+    return (wide4){w3_limit(damped, w_all(most * 1.000001F)), old.w};
+}
+
+void ORR_KERNEL(orr_integrate_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    orr_physics *physics = context;
+    const orr_workspace *work = physics->work;
+    wide dt = w_all(physics->settings.dt), fall = w_all(orr_fall_factor(&physics->settings));
+    for (uint32_t at = begin; at < end; at += ORR_LANES) {
+        uint32_t bodies[ORR_LANES], movers[ORR_LANES];
+        float solved[ORR_LANES];
+        w_next_batch(physics->awake_bodies.items, at, end, bodies);
+        ORR_EACH_LANE(lane)
+            solved[lane] = (float)(int32_t)(movers[lane] = physics->bodies.mover[bodies[lane]]);
+        wmask touches = w_load(solved) > 0.0F;
+        wide3 pull = W_GATHER(physics->bodies.pull, acceleration, bodies).v;
+        wide_change faster = gather_change(work->velocity.items, movers);
+        wide_change motion = gather_change(work->displacement.items, movers);
+        faster.linear = w3_select(touches, faster.linear, w3_scale(pull, dt));
+        motion.linear = w3_select(touches, motion.linear, w3_scale(pull, fall));
+
+        wide4 linear = W_GATHER(physics->bodies.velocity, linear, bodies);
+        wide4 angular = W_GATHER(physics->bodies.velocity, angular, bodies);
+        motion =
+            (wide_change){w3_along(motion.linear, linear.v, dt), w3_along(motion.angular, angular.v, dt)};
+        W_SCATTER(physics->bodies.velocity, linear, bodies,
+                  next_velocity(linear, faster.linear, dt, ORR_MAX_SPEED));
+        W_SCATTER(physics->bodies.velocity, angular, bodies,
+                  next_velocity(angular, faster.angular, dt, ORR_MAX_SPIN));
+        move(physics, bodies, w_batch_bits(at, end), motion);
+        if (physics->settings.sleep) count_stillness(physics, bodies, motion, touches);
+    }
+}

@@ -1,0 +1,95 @@
+// Making, copying and freeing the physics as a whole.
+#include "physics/physics.h"
+
+#include "physics/mass.h"
+#include "physics/workspace.h"
+
+// The solver sub-steps at least this often whatever the tick rate, so that contacts feel the same.
+enum { SUBSTEP_HZ = 240, FEWEST_SUBSTEPS = 2 };
+
+// Every table and array of the state. Copying and freeing both work from these two lists.
+#define STATE_TABLES(X)                                                                                      \
+    X(bodies, ORR_BODY_COLUMNS) X(shapes, ORR_SHAPE_COLUMNS) X(contacts, ORR_CONTACT_COLUMNS)
+#define STATE_ARRAYS(X) X(awake_bodies) X(awake_contacts) X(arrivals) X(meshes)
+
+void orr_physics_init(orr_physics *physics, const orr_host *host, void (*on_touch)(void *, const orr_touch *),
+                      void *user) {
+    physics->host = host;
+    physics->on_touch = on_touch;
+    physics->user = user;
+    physics->work = orr_alloc(sizeof *physics->work);
+#define INIT(name, COLUMNS) orr_table_init(&physics->name, ORR_COLUMNS(COLUMNS));
+    STATE_TABLES(INIT)
+    // Shape 0 fills the holes in the trees.
+    physics->shapes.bounds[0] = ORR_EMPTY_BOUNDS;
+}
+
+void orr_physics_configure(orr_physics *physics, const orr_settings *settings) {
+    uint32_t substeps = FEWEST_SUBSTEPS;
+    while (substeps * settings->tick_rate < SUBSTEP_HZ) substeps++;
+    physics->settings = (orr_physics_settings){.dt = (float)(1 / settings->tick_rate),
+                                               .substeps = substeps,
+                                               .gravity = orr_vec3(settings->gravity),
+                                               .sleep = settings->sleep,
+                                               .events = settings->events};
+    for (uint32_t i = 0; i < physics->awake_bodies.count; i++)
+        orr_update_pull(physics, physics->awake_bodies.items[i]);
+    physics->tallies.placed = false;
+}
+
+static void release_meshes(orr_physics *physics) {
+    while (physics->meshes.count) orr_mesh_release(physics->meshes.items[--physics->meshes.count]);
+}
+
+void orr_physics_copy(orr_physics *to, const orr_physics *from) {
+    release_meshes(to);
+    to->settings = from->settings;
+    to->tallies = from->tallies;
+#define COPY_TABLE(name, COLUMNS) orr_table_copy(&to->name, &from->name, ORR_COLUMNS(COLUMNS));
+#define COPY_ARRAY(name) ORR_ASSIGN(&to->name, &from->name);
+    STATE_TABLES(COPY_TABLE)
+    STATE_ARRAYS(COPY_ARRAY)
+    orr_index_copy(&to->contact_index, &from->contact_index);
+    for (int tier = 0; tier < ORR_TIER_END; tier++) orr_tree_copy(&to->trees[tier], &from->trees[tier]);
+    for (uint32_t i = 0; i < to->meshes.count; i++) orr_mesh_retain(to->meshes.items[i]);
+}
+
+static void free_batches(orr_batches *batches) {
+    orr_free(batches->list.items);
+    orr_free(batches->contacts.items);
+    orr_free(batches->constraints.items);
+}
+
+static void free_workspace(orr_workspace *work) {
+    void *arrays[] = {work->new_contacts.items,   work->sensed.items,   work->ranking.items,
+                      work->second_ranking.items, work->entries.items,  work->stack.items,
+                      work->list.items,           work->strays.items,   work->deflected.items,
+                      work->movers.items,         work->velocity.items, work->earlier_velocity.items,
+                      work->displacement.items,   work->response.items};
+    for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
+    for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) orr_free(work->pairs[kind].items);
+    free_batches(&work->coloured);
+    free_batches(&work->uncoloured);
+    orr_free(work);
+}
+
+void orr_physics_free(orr_physics *physics) {
+    release_meshes(physics);
+#define FREE_TABLE(name, COLUMNS) orr_table_free(&physics->name, ORR_COLUMNS(COLUMNS));
+#define FREE_ARRAY(name) ORR_RELEASE_ARRAY(&physics->name);
+    STATE_TABLES(FREE_TABLE)
+    STATE_ARRAYS(FREE_ARRAY)
+    orr_index_free(&physics->contact_index);
+    for (int tier = 0; tier < ORR_TIER_END; tier++) orr_tree_free(&physics->trees[tier]);
+    free_workspace(physics->work);
+}
+
+void orr_adopt_mesh(orr_physics *physics, orr_mesh *mesh) {
+    *ORR_APPEND(&physics->meshes) = mesh;
+}
+
+uint32_t orr_find_mesh(const orr_physics *physics, const char *name) {
+    for (uint32_t i = 0; i < physics->meshes.count; i++)
+        if (strcmp(physics->meshes.items[i]->name, name) == 0) return i;
+    return ORR_NONE;
+}

@@ -1,0 +1,85 @@
+// What the passes of one tick hand to each other. It is kept only so that a steady tick allocates nothing.
+#pragma once
+
+#include "physics/layout.h"
+
+typedef ORR_ARRAY(orr_pair) orr_pairs;
+
+typedef struct orr_new_contact {
+    orr_manifold manifold;
+    orr_contact contact;
+} orr_new_contact;
+
+// Something with the key that puts pairs in their one fixed order.
+typedef struct orr_ranked {
+    uint64_t first, second; // the two shapes' orders, the lower first
+    uint32_t feature;
+    uint32_t item;
+} orr_ranked;
+
+typedef ORR_ARRAY(orr_ranked) orr_ranking;
+
+// A mover is a dynamic body with a contact to solve. The solver holds only what contacts and gravity have
+// added to the motion that it came with, so every other body is mover 0, to which nothing is added.
+//
+// While solving, the angular parts are in the mover's `response` frame, where its inertia is 1. One vector
+// then both reads a contact's speed and applies its impulse, which halves the size of a constraint.
+typedef struct orr_change {
+    vec3s linear;
+    float zero;
+    vec3s angular;
+    float also_zero;
+} orr_change;
+
+// The rows of S, where S^T S is the inverse inertia in the world's frame.
+typedef struct orr_response {
+    vec3s x;
+    float inverse_mass;
+    vec3s y;
+    float unused;
+    vec3s z;
+    float also_unused;
+} orr_response;
+
+// As many contacts as there are lanes, all of one colour and with one number of points.
+typedef struct orr_batch {
+    uint32_t offset; // of its constraints, in wide floats
+    uint8_t points;
+    bool bounces;
+} orr_batch;
+
+typedef struct orr_batches {
+    orr_simd simd;
+    ORR_ARRAY(orr_batch) list;
+    orr_indices contacts; // for each lane of each batch; 0 in a spare lane
+    ORR_ARRAY(float) constraints;
+} orr_batches;
+
+typedef struct orr_sensed {
+    bool met, parted;
+    float when;
+    vec3s normal, point; // the point is from B's centre of mass
+} orr_sensed;
+
+typedef struct orr_workspace {
+    orr_pairs pairs[ORR_PAIR_KIND_COUNT];
+    ORR_ARRAY(orr_new_contact) new_contacts;
+    ORR_ARRAY(orr_sensed) sensed;
+    orr_ranking ranking, second_ranking;
+    orr_tree_entries entries;
+    orr_indices stack, list;
+    orr_indices deflected; // bodies that the solver knocked well off their expected path
+    orr_indices strays;    // bodies that left the world
+
+    orr_indices movers; // their body slots
+    ORR_ARRAY(orr_change) velocity, earlier_velocity, displacement;
+    ORR_ARRAY(orr_response) response;
+    orr_batches coloured, uncoloured; // the second has one lane, and is solved in order
+    uint32_t colour_start[ORR_COLOURS + 1];
+} orr_workspace;
+
+// How far a body that touches nothing falls in a tick, for each m/s^2: what the solver's sub-steps give.
+static inline float orr_fall_factor(const orr_physics_settings *settings) {
+    float substeps = (float)settings->substeps;
+    return settings->dt * settings->dt * (substeps + 1) / (2 * substeps);
+}
