@@ -151,7 +151,11 @@ static void write_blob(const orr_field *field, const void *member, orr_writer *w
     orr_write_bytes(writer, *(const orr_bytes *)member);
 }
 
-const orr_field_type orr_blob = {.read = read_blob, .write = write_blob};
+bool orr_has_no_bytes(const void *member) {
+    return ((const orr_bytes *)member)->size == 0;
+}
+
+const orr_field_type orr_blob = {.read = read_blob, .write = write_blob, .is_empty = orr_has_no_bytes};
 
 static bool read_nested(const orr_field *field, const orr_value *value, void *member, orr_reading *reading) {
     return orr_read_struct(field->table, value, member, reading);

@@ -22,3 +22,5 @@ extern const orr_field_type orr_body_link; // orr_body_ref
 // Says that the key's value is wrong and what was expected, and gives false.
 bool orr_refuse_value(const orr_field *field, const orr_value *value, const char *expected,
                       orr_reading *reading);
+// The `is_empty` of an orr_bytes.
+bool orr_has_no_bytes(const void *member);

@@ -47,12 +47,8 @@ static void write_any(const orr_field *field, const void *member, orr_writer *wr
     orr_write_packed(writer, *(const orr_bytes *)member);
 }
 
-static bool has_no_bytes(const void *member) {
-    return ((const orr_bytes *)member)->size == 0;
-}
-
-const orr_field_type orr_any = {read_any, check_any, write_any, has_no_bytes};
-const orr_field_type orr_any_map = {read_any, check_any, write_any, has_no_bytes};
+const orr_field_type orr_any = {read_any, check_any, write_any, orr_has_no_bytes};
+const orr_field_type orr_any_map = {read_any, check_any, write_any, orr_has_no_bytes};
 
 // Both lists are sorted by key, so one pass merges them. Returns how many entries it wrote.
 static size_t merge_entries(const orr_value *old, const orr_value *change, orr_writer *writer) {

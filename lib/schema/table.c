@@ -119,7 +119,7 @@ static bool read_entry(const orr_value *item, orr_binding *bindings, size_t coun
                 accepts(binding, field))
                 return read_row(binding, row, item, reading);
         }
-    return refuse_key(item, bindings, count, reading);
+    return bindings[0].table->skips_unknown_keys || refuse_key(item, bindings, count, reading);
 }
 
 // Sets the defaults and reads the tag, on which the meaning of the other keys depends.

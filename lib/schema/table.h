@@ -57,6 +57,7 @@ struct orr_table {
     bool tagged;
     size_t variant_at;
     const char *const *later_keys; // keys that this release does not have
+    bool skips_unknown_keys;       // as a record must, which a later release may have written
     // Fills in what follows from the keys that were given. May be NULL.
     void (*complete)(void *object, const orr_value *map);
     // Rules between fields. Returns the key at fault, or NULL. May be NULL.

@@ -50,8 +50,13 @@ typedef struct orr_reading {
     uint32_t offset;  // after a refusal, where the fault is in the source text
 } orr_reading;
 
+static inline orr_error *orr_fault_at(orr_reading *reading, size_t offset) {
+    reading->offset = (uint32_t)offset;
+    return reading->error;
+}
+
 // Notes where the fault is, and gives false: `return orr_refuse(reading, value->offset, ...)`.
-#define orr_refuse(reading, at, ...) ((reading)->offset = (at), orr_fail((reading)->error, __VA_ARGS__))
+#define orr_refuse(reading, at, ...) orr_fail(orr_fault_at(reading, at), __VA_ARGS__)
 
 // Start from {.reading = ..., .max_depth = ...}.
 typedef struct orr_builder {

@@ -1,0 +1,144 @@
+// Files as people save them: reading one, making UTF-8 of it, and saying where in it a fault is.
+#include "formats/source.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "schema/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool blame_place(const char *name, const char *place, orr_error *error) {
+    enum { LONGEST_NAME = 240 };
+    if (!error) return false;
+    size_t length = strlen(name);
+    bool cut = length > LONGEST_NAME;
+    char shown[LONGEST_NAME + 16];
+    orr_escape(shown, sizeof shown, cut ? name + length - LONGEST_NAME : name);
+    orr_error cause = *error;
+    return orr_fail(error, cause.status, "%s%s%s: %s", cut ? "..." : "", shown, place, cause.message);
+}
+
+bool orr_blame_file(const char *name, orr_error *error) {
+    return blame_place(name, "", error);
+}
+
+bool orr_blame(const orr_source *source, size_t offset, orr_error *error) {
+    size_t line = 1, column = 1;
+    for (size_t at = 0; at < ORR_MIN(offset, source->bytes.size); at++) {
+        uint8_t byte = source->bytes.data[at];
+        line += byte == '\n';
+        column = byte == '\n' ? 1 : column + ((byte & 0xc0U) != 0x80);
+    }
+    char place[48];
+    snprintf(place, sizeof place, ":%zu:%zu", line, column);
+    return blame_place(source->name, place, error);
+}
+
+static bool refuse_read(orr_error *error) {
+    return orr_fail(error, errno == ENOENT ? ORR_NOT_FOUND : ORR_SYSTEM_ERROR, "cannot read it: %s",
+                    strerror(errno));
+}
+
+static bool read_all(int file, orr_buffer *out, orr_error *error) {
+    enum { LEAST_ROOM = 4096 };
+    struct stat status;
+    if (fstat(file, &status) != 0) return refuse_read(error);
+    size_t expected = (size_t)status.st_size;
+    for (out->size = 0; ORR_MAX(expected, out->size) <= ORR_MAX_FILE_BYTES;) {
+        if (out->capacity <= ORR_MAX(expected, out->size)) {
+            orr_buffer_extend(out, expected + LEAST_ROOM);
+            out->size -= expected + LEAST_ROOM;
+        }
+        ssize_t count = read(file, out->data + out->size, out->capacity - out->size);
+        if (count == 0) return true;
+        if (count < 0 && errno != EINTR) return refuse_read(error);
+        if (count > 0) out->size += (size_t)count;
+    }
+    return orr_fail(error, ORR_LIMIT, "the file is too large; the limit is 1 GiB");
+}
+
+bool orr_read_file(const char *path, orr_buffer *out, orr_error *error) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    bool good = file < 0 ? refuse_read(error) : read_all(file, out, error);
+    if (file >= 0) close(file);
+    return good || orr_blame_file(path, error);
+}
+
+typedef struct wide_form {
+    size_t unit_bytes;
+    bool big_endian;
+} wide_form;
+
+static uint32_t unit_at(const uint8_t *data, wide_form form) {
+    uint32_t unit = 0;
+    for (size_t i = 0; i < form.unit_bytes; i++)
+        unit = unit << 8U | data[form.big_endian ? i : form.unit_bytes - 1 - i];
+    return unit;
+}
+
+// Every format here starts with an ASCII character, so the first unit tells the encoding even with no mark.
+static const wide_form *detect_wide_form(orr_bytes bytes) {
+    static const wide_form forms[] = {{4, false}, {4, true}, {2, false}, {2, true}};
+    for (const wide_form *form = forms; form < forms + ORR_COUNT_OF(forms); form++) {
+        uint32_t first = bytes.size >= form->unit_bytes ? unit_at(bytes.data, *form) : 0;
+        if (first == 0xfeff || (first >= '\t' && first < 0x7f)) return form;
+    }
+    return NULL;
+}
+
+static void append_utf8(orr_buffer *out, uint32_t code) {
+    static const uint8_t lead[] = {0, 0, 0xc0, 0xe0, 0xf0};
+    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    uint8_t *bytes = orr_buffer_extend(out, length);
+    for (size_t i = length - 1; i > 0; i--, code >>= 6U) bytes[i] = (uint8_t)(0x80U | (code & 0x3fU));
+    bytes[0] = (uint8_t)(lead[length] | code);
+}
+
+// Stops at the first broken character, and says whether it got to the end.
+static bool narrow(orr_bytes wide, wide_form form, orr_buffer *out) {
+    size_t at = 0, step = form.unit_bytes;
+    for (; at + step <= wide.size; at += step) {
+        uint32_t code = unit_at(wide.data + at, form);
+        uint32_t next = at + 2 * step <= wide.size ? unit_at(wide.data + at + step, form) : 0;
+        if (code >> 10U == 0xd800 >> 10U && next >> 10U == 0xdc00 >> 10U) {
+            code = 0x10000 + ((code & 0x3ffU) << 10U) + (next & 0x3ffU);
+            at += step;
+        }
+        if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) return false;
+        append_utf8(out, code);
+    }
+    return at == wide.size;
+}
+
+static void drop_marks(orr_buffer *text) {
+    enum { DOS_END_OF_FILE = 0x1a };
+    for (; text->size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0; text->size -= 3)
+        memmove(text->data, text->data + 3, text->size - 3);
+    if (text->size && text->data[text->size - 1] == DOS_END_OF_FILE) text->size--;
+}
+
+bool orr_source_decode(orr_source *source, orr_error *error) {
+    orr_buffer *text = &source->bytes;
+    const wide_form *form = detect_wide_form(orr_buffer_bytes(text));
+    bool whole = true;
+    if (form) {
+        orr_buffer wide = *text;
+        *text = (orr_buffer){0};
+        whole = narrow(orr_buffer_bytes(&wide), *form, text);
+        orr_buffer_free(&wide);
+    }
+    drop_marks(text);
+    *orr_buffer_extend(text, 1) = 0;
+    text->size--;
+    for (char *at = strchr(orr_source_text(source), '\r'); at; at = strchr(at + 1, '\r'))
+        if (at[1] != '\n' && at[1] != '\r') *at = '\n';
+    size_t length = strlen(orr_source_text(source));
+    if (whole && length == text->size) return true;
+    orr_fail(error, ORR_INVALID, "%s; expected a text file in UTF-8 or UTF-16",
+             length < text->size ? "a zero byte" : "a broken character");
+    return orr_blame(source, length, error);
+}
