@@ -1,9 +1,28 @@
-# `make` builds build/orrery and liborrery. README.md lists the other targets.
+# make          builds build/orrery, liborrery and the embedding example
+# make setup    installs the system packages that are missing; it may come before any other target
+# make run      serves the built-in demo (ARGS=... adds to the command)
+# make test     runs the tests (ARGS="--filter 'scene/*'" picks some)
+# make sanitize runs them again under ASan and UBSan
+# make lint     checks format, lint, include directions and the engine's objects; `make setup-lint` first
+# make format   formats the C and the Python
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
 
-include make/engine.mk
+SETUP_GOALS := $(filter setup setup-lint,$(MAKECMDGOALS))
+OTHER_GOALS := $(filter-out $(SETUP_GOALS),$(MAKECMDGOALS))
+# A make that this one starts uses every CPU, unless told otherwise.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 2))
 
-all: $(BUILD)/liborrery.a
-
-.PHONY: all
+ifneq ($(SETUP_GOALS),)
+# The rules below ask the compiler about its target as they are read, so they are read only after setup.
+.PHONY: $(MAKECMDGOALS) after-setup
+$(MAKECMDGOALS): after-setup
+	@:
+after-setup:
+	@sh make/setup.sh $(if $(filter setup-lint,$(SETUP_GOALS)),--lint)
+	$(if $(OTHER_GOALS),@$(MAKE) $(JOBS) $(OTHER_GOALS))
+else
+include make/engine.mk make/program.mk make/test.mk make/lint.mk
+-include bench/bench.mk
+endif

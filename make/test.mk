@@ -1,0 +1,16 @@
+# The tests: every C file under tests/ goes into one Criterion program.
+TEST_OBJECTS := $(call objects_of,$(sort $(shell find tests -name '*.c' 2>/dev/null)))
+SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+$(BUILD)/tests: $(TEST_OBJECTS) $(SERVER_OBJECTS) $(LIBRARY_OBJECTS)
+	@$(LINK) -lcriterion $(SERVER_LIBS)
+
+# They run from the root of the project, and find the program through ORRERY.
+test: all $(BUILD)/tests
+	ORRERY=$(abspath $(BUILD)/orrery) $(BUILD)/tests $(ARGS)
+
+# Without abort_on_error, Criterion passes a test that leaks.
+sanitize:
+	@ASAN_OPTIONS=abort_on_error=1 $(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
+
+.PHONY: test sanitize

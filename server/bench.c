@@ -1,0 +1,126 @@
+// `orrery bench`: times the ticks of a scene, and the phases within them.
+#include "server/output.h"
+#include "server/simulation.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <uv.h>
+
+// Every tick's time is kept, for exact percentiles.
+enum { MAX_TICKS = 100000000 };
+
+typedef struct timings {
+    double load_ms, total_ms;
+    ORR_ARRAY(float) tick_ms;
+    double phase_ms[ORR_PHASE_COUNT]; // over all ticks
+    uint64_t mark_ns;                 // when the current phase began
+} timings;
+
+static double ms_between(uint64_t start_ns, uint64_t end_ns) {
+    return (double)(end_ns - start_ns) / 1e6;
+}
+
+static void phase_done(void *user, orr_phase phase) {
+    timings *times = user;
+    uint64_t now_ns = uv_hrtime();
+    times->phase_ms[phase] += ms_between(times->mark_ns, now_ns);
+    times->mark_ns = now_ns;
+}
+
+static int compare_floats(const void *a, const void *b) {
+    return ORR_COMPARE(*(const float *)a, *(const float *)b);
+}
+
+static bool time_ticks(simulation *sim, uint64_t ticks, timings *times, orr_error *error) {
+    sim->host.phase_done = phase_done;
+    sim->host.phase_user = times;
+    bool good = orr_world_set_host(sim->world, &sim->host, error);
+    progress bar = progress_start();
+    while (good && simulation_goes_on(sim, ticks)) {
+        uint64_t start_ns = times->mark_ns = uv_hrtime();
+        good = simulation_step(sim, error);
+        double ms = ms_between(start_ns, uv_hrtime());
+        times->total_ms += ms;
+        *ORR_APPEND(&times->tick_ms) = (float)ms;
+        progress_show(&bar, times->tick_ms.count, ticks);
+    }
+    progress_clear(&bar);
+    ORR_SORT(&times->tick_ms, compare_floats);
+    return good;
+}
+
+// By nearest rank.
+static double percentile_ms(const timings *times, uint64_t percent) {
+    return times->tick_ms.items[(times->tick_ms.count * percent + 99) / 100 - 1];
+}
+
+// getrusage would include the peak of whatever program started this one.
+static double peak_rss_mib(void) {
+    FILE *status = fopen("/proc/self/status", "re");
+    double kib = 0;
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, "VmHWM:", 6) == 0) kib = strtod(line + 6, NULL);
+    if (status) fclose(status);
+    return kib / 1024;
+}
+
+static void write_figure(orr_writer *writer, const char *key, double value) {
+    orr_write_number(orr_key(writer, key), (double)(int64_t)(value * 1e6 + 0.5) / 1e6);
+}
+
+static void print_json(const simulation *sim, const timings *times) {
+    double ticks = times->tick_ms.count;
+    json_result result;
+    orr_writer *writer = result_open(&result);
+    write_figure(writer, "ticks", ticks);
+    write_figure(writer, "bodies", orr_world_counts(sim->world).bodies);
+    orr_write_string(orr_key(writer, "simd"), orr_simd_name(sim->host.simd));
+    write_figure(writer, "threads", sim->host.workers);
+    write_figure(writer, "load_ms", times->load_ms);
+    write_figure(writer, "ms_mean", times->total_ms / ticks);
+    write_figure(writer, "ms_p50", percentile_ms(times, 50));
+    write_figure(writer, "ms_p99", percentile_ms(times, 99));
+    write_figure(writer, "ms_max", percentile_ms(times, 100));
+    write_figure(writer, "ticks_per_second", 1000 * ticks / times->total_ms);
+    write_figure(writer, "rss_mib", peak_rss_mib());
+    orr_open_map(orr_key(writer, "phases"));
+    for (orr_phase phase = 0; phase < ORR_PHASE_COUNT; phase++)
+        write_figure(writer, orr_phase_name(phase), times->phase_ms[phase] / ticks);
+    orr_close(writer);
+    orr_write_hash(orr_key(writer, "hash"), orr_world_hash(sim->world));
+    result_print(&result);
+}
+
+static void print_text(const simulation *sim, const timings *times) {
+    double ticks = times->tick_ms.count;
+    printf("%u bodies, loaded in %.1f ms; %s on %u thread%s\n", orr_world_counts(sim->world).bodies,
+           times->load_ms, orr_simd_name(sim->host.simd), sim->host.workers,
+           sim->host.workers == 1 ? "" : "s");
+    printf("%.0f ticks, %.1f a second: mean %.3f ms, median %.3f, p99 %.3f, worst %.3f\n", ticks,
+           1000 * ticks / times->total_ms, times->total_ms / ticks, percentile_ms(times, 50),
+           percentile_ms(times, 99), percentile_ms(times, 100));
+    for (orr_phase phase = 0; phase < ORR_PHASE_COUNT; phase++)
+        printf("  %-12s %9.3f ms %4.0f%%\n", orr_phase_name(phase), times->phase_ms[phase] / ticks,
+               100 * times->phase_ms[phase] / times->total_ms);
+    printf("peak memory %.1f MiB, hash %016" PRIx64 "\n", peak_rss_mib(), orr_world_hash(sim->world));
+}
+
+exit_status bench_command(const options *given) {
+    if (given->ticks == 0 || given->ticks > MAX_TICKS) {
+        say("orrery bench: \"--ticks\" is %" PRIu64 "; expected 1 to %d", given->ticks, MAX_TICKS);
+        return EXIT_BAD_INPUT;
+    }
+    simulation sim;
+    orr_error error;
+    uint64_t start_ns = uv_hrtime();
+    bool good = simulation_open(&sim, given, &error);
+    timings times = {.load_ms = ms_between(start_ns, uv_hrtime())};
+    good = good && time_ticks(&sim, given->ticks, &times, &error);
+    if (good) {
+        simulation_mention_unused_commands(&sim);
+        (given->json ? print_json : print_text)(&sim, &times);
+    }
+    ORR_RELEASE_ARRAY(&times.tick_ms);
+    simulation_close(&sim);
+    return good ? EXIT_DONE : refuse(&error);
+}

@@ -1,0 +1,14 @@
+// The threads that a world simulates on.
+#pragma once
+
+#include "orrery/host.h"
+
+typedef struct pool pool;
+
+// The caller counts as one of the `workers`. 0 is one for each CPU that the process may use, up to 16.
+pool *pool_create(uint32_t workers, orr_error *error);
+// NULL is allowed.
+void pool_destroy(pool *self);
+
+// A host whose parallel_for runs on the pool, for one thread at a time to call.
+orr_host pool_host(pool *self, orr_simd simd);

@@ -1,0 +1,132 @@
+// `orrery run`: steps a scene as fast as it can, with a trace and a recording if they are asked for.
+#include "base/error.h"
+#include "formats/recording/journal.h"
+#include "formats/snapshot.h"
+#include "server/output.h"
+#include "server/simulation.h"
+#include "server/trace.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { WRITE_AT_BYTES = 64 << 10 };
+
+typedef struct runner {
+    const options *given;
+    simulation simulation;
+    bool recording, tracing;
+    orr_chunk_writer recording_file;
+    orr_journal journal;
+    trace trace;
+} runner;
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+// A trace replaces an old trace, but nothing that this run needs, and no recording.
+static bool check_trace_path(const runner *self, orr_error *error) {
+    const char *path = self->given->trace;
+    const orr_bundle *bundle = &self->simulation.bundle;
+    bool input = is_same_file(path, self->given->commands);
+    for (uint32_t i = 0; i < bundle->files.count; i++)
+        input = input || is_same_file(path, bundle->files.items[i]->path);
+    if (!input && !is_same_file(path, self->given->record) && !orr_is_recording(path)) return true;
+    orr_fail(error, ORR_CONFLICT, "--trace would overwrite %s; expected another name",
+             input ? "an input" : "a recording");
+    return orr_blame_file(path, error);
+}
+
+static bool open_outputs(runner *self, orr_error *error) {
+    const options *given = self->given;
+    if (given->record) {
+        if (!orr_chunks_create(&self->recording_file, given->record, error)) return false;
+        self->recording = true;
+        orr_journal_segment(&self->journal, self->simulation.world, self->simulation.name,
+                            &self->simulation.bundle);
+    }
+    if (!given->trace) return true;
+    self->tracing = check_trace_path(self, error) && trace_open(&self->trace, given->trace, error);
+    if (!self->tracing && self->recording) unlink(given->record);
+    return self->tracing;
+}
+
+static bool record_tick(runner *self, orr_error *error) {
+    const simulation *sim = &self->simulation;
+    orr_journal_tick(
+        &self->journal, sim->world,
+        &(orr_tick_commands){sim->script.commands.items, sim->outcomes.items, NULL, sim->outcomes.count});
+    if (self->journal.records.size < WRITE_AT_BYTES ||
+        orr_journal_write(&self->journal, &self->recording_file, error))
+        return true;
+    // An end mark would pass off a file with ticks missing as whole.
+    orr_chunks_finish(&self->recording_file);
+    self->recording = false;
+    return false;
+}
+
+static bool step_all(runner *self, orr_error *error) {
+    simulation *sim = &self->simulation;
+    progress bar = progress_start();
+    bool good = !self->tracing || trace_write_line(&self->trace, sim->world, error);
+    while (good && simulation_goes_on(sim, self->given->ticks)) {
+        good = simulation_step(sim, error);
+        if (self->recording && !record_tick(self, error)) good = false;
+        uint64_t tick = orr_world_tick(sim->world);
+        if (good && self->tracing) {
+            trace_gather_events(&self->trace, sim->world);
+            if (tick % self->given->every == 0 || !simulation_goes_on(sim, self->given->ticks))
+                good = trace_write_line(&self->trace, sim->world, error);
+        }
+        progress_show(&bar, tick, self->given->ticks);
+    }
+    progress_clear(&bar);
+    return good;
+}
+
+// `error` is NULL once the run has failed, so that its first fault is the one reported.
+static bool close_outputs(runner *self, orr_error *error) {
+    bool good = !self->tracing || trace_close(&self->trace, error);
+    if (self->recording) {
+        orr_journal_end(&self->journal, self->simulation.world);
+        good = orr_journal_write(&self->journal, &self->recording_file, error) &&
+               orr_chunks_sync(&self->recording_file, error) && good;
+        orr_chunks_finish(&self->recording_file);
+    }
+    orr_journal_free(&self->journal);
+    return good;
+}
+
+static void print_result(const orr_world *world, bool json) {
+    if (!json) {
+        printf("%" PRIu64 " ticks, hash %016" PRIx64 "%s\n", orr_world_tick(world), orr_world_hash(world),
+               orr_world_ended(world, NULL) ? "; the match ended" : "");
+        return;
+    }
+    json_result result;
+    orr_writer *writer = result_open(&result);
+    orr_write_number(orr_key(writer, "ticks"), (double)orr_world_tick(world));
+    orr_write_hash(orr_key(writer, "hash"), orr_world_hash(world));
+    orr_write_ending_entries(world, writer);
+    result_print(&result);
+}
+
+exit_status run_command(const options *given) {
+    bool trace_on_stdout = given->trace && strcmp(given->trace, "-") == 0;
+    if (trace_on_stdout && given->json) {
+        say("orrery run: \"--trace -\" and \"--json\" both want standard output; expected one of them");
+        return EXIT_BAD_INPUT;
+    }
+    runner self = {.given = given};
+    orr_error error;
+    bool good = simulation_open(&self.simulation, given, &error) && open_outputs(&self, &error) &&
+                step_all(&self, &error);
+    good = close_outputs(&self, good ? &error : NULL) && good;
+    if (good) simulation_mention_unused_commands(&self.simulation);
+    if (good && !trace_on_stdout) print_result(self.simulation.world, given->json);
+    simulation_close(&self.simulation);
+    return good ? EXIT_DONE : refuse(&error);
+}

@@ -1,0 +1,66 @@
+// `orrery verify`: checks a recording, and reports the verdict.
+#include "formats/recording/verify.h"
+#include "server/output.h"
+#include "server/pool.h"
+
+#include <inttypes.h>
+
+static void show_progress(void *bar, uint64_t done, uint64_t total) {
+    progress_show(bar, done, total);
+}
+
+static void print_json(const orr_verdict *verdict) {
+    json_result result;
+    orr_writer *writer = result_open(&result);
+    orr_write_number(orr_key(writer, "ticks"), (double)verdict->tick);
+    if (verdict->started)
+        orr_write_hash(orr_key(writer, "hash"), verdict->hash);
+    else
+        orr_write_null(orr_key(writer, "hash"));
+    if (verdict->diverged)
+        orr_write_number(orr_key(writer, "diverged_at"), (double)verdict->diverged_at);
+    else
+        orr_write_null(orr_key(writer, "diverged_at"));
+    orr_write_bool(orr_key(writer, "truncated"), verdict->truncated);
+    orr_write_number(orr_key(writer, "segments"), verdict->segments);
+    orr_write_number(orr_key(writer, "unrecorded_ticks"), (double)verdict->unrecorded_ticks);
+    orr_write_string(orr_key(writer, "needs_release"),
+                     *verdict->needs_release ? verdict->needs_release : NULL);
+    result_print(&result);
+}
+
+static void print_text(const orr_verdict *verdict) {
+    if (!verdict->started) {
+        printf("truncated before its match starts\n");
+        return;
+    }
+    const char *finding = verdict->diverged ? "diverged" : *verdict->needs_release ? "intact" : "verified";
+    printf("%s: %" PRIu64 " ticks, hash %016" PRIx64, finding, verdict->tick, verdict->hash);
+    if (verdict->unrecorded_ticks)
+        printf("; %" PRIu64 " of the ticks were not recorded", verdict->unrecorded_ticks);
+    printf("%s\n", verdict->truncated ? "; truncated, with no end mark" : "");
+}
+
+exit_status verify_command(const options *given) {
+    orr_error error;
+    pool *threads = pool_create(given->threads, &error);
+    if (!threads) return refuse(&error);
+    progress bar = progress_start();
+    orr_verdict verdict;
+    bool intact =
+        orr_verify(given->input, &(orr_verify_options){pool_host(threads, given->simd), show_progress, &bar},
+                   &verdict, &error);
+    progress_clear(&bar);
+    pool_destroy(threads);
+    if (!intact) return refuse(&error);
+    (given->json ? print_json : print_text)(&verdict);
+    if (verdict.diverged) {
+        say("%s: diverged at tick %" PRIu64 ": %s", given->input, verdict.diverged_at,
+            verdict.divergence.message);
+        return EXIT_CHECK_FAILED;
+    }
+    if (!*verdict.needs_release) return EXIT_DONE;
+    say("%s: intact, but this release (%s) cannot simulate all of it; release %s can", given->input,
+        ORR_RELEASE, verdict.needs_release);
+    return EXIT_NOT_SIMULATED;
+}
