@@ -16,7 +16,9 @@ try:
             if message["type"] != "snapshot":
                 print(message)
                 continue
-            print(f"tick {message['tick']}: {len(message['bodies'])} bodies, {len(message['events'])} events", flush=True)
+            print(
+                f"tick {message['tick']}: {len(message['bodies'])} bodies, {len(message['events'])} events", flush=True
+            )
             for body in [body for body in message["bodies"] if "name" in body][:12]:
                 print("  {:<14} {:7.2f} {:7.2f} {:7.2f}".format(body["name"], *body["position"]))
 except (OSError, ValueError) as error:

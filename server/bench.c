@@ -105,7 +105,7 @@ static void print_text(const simulation *sim, const timings *times) {
     printf("peak memory %.1f MiB, hash %016" PRIx64 "\n", peak_rss_mib(), orr_world_hash(sim->world));
 }
 
-exit_status bench_command(const options *given) {
+exit_status bench_main(const options *given) {
     if (given->ticks == 0 || given->ticks > MAX_TICKS) {
         say("orrery bench: \"--ticks\" is %" PRIu64 "; expected 1 to %d", given->ticks, MAX_TICKS);
         return EXIT_BAD_INPUT;

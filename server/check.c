@@ -56,7 +56,7 @@ static void print_text(orr_world *world, bool contacts) {
     }
 }
 
-exit_status check_command(const options *given) {
+exit_status check_main(const options *given) {
     simulation sim;
     orr_error error;
     bool good = simulation_open(&sim, given, &error);

@@ -13,12 +13,11 @@ static const struct {
     exit_status (*run)(const options *given);
     const char *summary;
 } subcommands[SUBCOMMAND_COUNT] = {
-    [SERVE] = {"serve", "[SCENE]", "demo", serve_command,
-               "Run a match in real time, and stream it to clients"},
-    [RUN] = {"run", "SCENE", NULL, run_command, "Step a scene as fast as possible, and print its hash"},
-    [BENCH] = {"bench", "SCENE", NULL, bench_command, "Time the ticks of a scene, phase by phase"},
-    [CHECK] = {"check", "SCENE", NULL, check_command, "Validate a scene"},
-    [VERIFY] = {"verify", "RECORDING", NULL, verify_command,
+    [SERVE] = {"serve", "[SCENE]", "demo", serve_main, "Run a match in real time, and stream it to clients"},
+    [RUN] = {"run", "SCENE", NULL, run_main, "Step a scene as fast as possible, and print its hash"},
+    [BENCH] = {"bench", "SCENE", NULL, bench_main, "Time the ticks of a scene, phase by phase"},
+    [CHECK] = {"check", "SCENE", NULL, check_main, "Validate a scene"},
+    [VERIFY] = {"verify", "RECORDING", NULL, verify_main,
                 "Simulate a recording again, and compare every hash"},
 };
 

@@ -26,8 +26,8 @@ typedef struct options {
 // Reads the arguments and runs the subcommand that they name.
 exit_status run_command_line(int count, char **arguments);
 
-exit_status serve_command(const options *given);
-exit_status run_command(const options *given);
-exit_status bench_command(const options *given);
-exit_status check_command(const options *given);
-exit_status verify_command(const options *given);
+exit_status serve_main(const options *given);
+exit_status run_main(const options *given);
+exit_status bench_main(const options *given);
+exit_status check_main(const options *given);
+exit_status verify_main(const options *given);

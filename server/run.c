@@ -114,7 +114,7 @@ static void print_result(const orr_world *world, bool json) {
     result_print(&result);
 }
 
-exit_status run_command(const options *given) {
+exit_status run_main(const options *given) {
     bool trace_on_stdout = given->trace && strcmp(given->trace, "-") == 0;
     if (trace_on_stdout && given->json) {
         say("orrery run: \"--trace -\" and \"--json\" both want standard output; expected one of them");

@@ -152,7 +152,7 @@ static bool open_loop(server *self, orr_error *error) {
     return true;
 }
 
-exit_status serve_command(const options *given) {
+exit_status serve_main(const options *given) {
     signal(SIGPIPE, SIG_IGN);
     server self = {.hub.given = given};
     orr_error error;

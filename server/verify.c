@@ -41,7 +41,7 @@ static void print_text(const orr_verdict *verdict) {
     printf("%s\n", verdict->truncated ? "; truncated, with no end mark" : "");
 }
 
-exit_status verify_command(const options *given) {
+exit_status verify_main(const options *given) {
     orr_error error;
     pool *threads = pool_create(given->threads, &error);
     if (!threads) return refuse(&error);

@@ -6,11 +6,10 @@
 #include "formats/decimal.h"
 #include "schema/text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
-
-static const char SPACE[] = " \t\r\n\v\f";
 
 // The quote that closes the string opened at `at`, or the last character before the line or text ends.
 static char *string_end(char *at) {
@@ -62,17 +61,27 @@ typedef struct parser {
     orr_reading item_reading;
 } parser;
 
+static const orr_builder *active_builder(const parser *self) {
+    return self->item.depth ? &self->item : &self->top;
+}
+
+// What must come between the last token and the next key or value, or 0.
+static char separator_due(const parser *self) {
+    const orr_builder *builder = active_builder(self);
+    if (builder->depth == 0 || self->done == builder->open[builder->depth - 1].container->offset + 1)
+        return 0;
+    return builder->key ? ':' : ',';
+}
+
+static size_t skip_space(const parser *self, size_t at) {
+    while (at < self->end && isspace((unsigned char)self->text[at])) at++;
+    return at;
+}
+
 // yajl tells only where a token ends. It starts after the one before, and after any separator.
 static size_t next_token(const parser *self) {
-    size_t at = self->done;
-    for (bool separated = false; at < self->end; at++) {
-        char character = self->text[at];
-        if (!separated && (character == ',' || character == ':'))
-            separated = true;
-        else if (!strchr(SPACE, character))
-            break;
-    }
-    return at;
+    size_t at = skip_space(self, self->done);
+    return at < self->end && self->text[at] == separator_due(self) ? skip_space(self, at + 1) : at;
 }
 
 static uint32_t take_token(parser *self) {
@@ -162,14 +171,13 @@ static const yajl_callbacks callbacks = {
 
 // What the grammar calls for after the last good token.
 static const char *expectation(const parser *self, size_t fault) {
-    const orr_builder *builder = self->item.depth ? &self->item : &self->top;
+    const orr_builder *builder = active_builder(self);
     if (builder->depth == 0) return builder->root ? "nothing after the value" : "a JSON value, such as {...}";
     const orr_value *container = builder->open[builder->depth - 1].container;
-    bool empty = self->done == container->offset + 1;
-    bool separated = memchr(self->text + self->done, builder->key ? ':' : ',', fault - self->done) != NULL;
-    if (builder->key && !separated) return "a colon after the key";
-    if (!builder->key && !empty && !separated)
+    if (separator_due(self) && fault == skip_space(self, self->done)) {
+        if (builder->key) return "a colon after the key";
         return container->type == ORR_MAP ? "a comma or }" : "a comma or ]";
+    }
     if (self->text[fault] == '"') return "a string that closes on its line, with each \\ written as \\\\";
     if (container->type == ORR_MAP && !builder->key) return "a key in plain double quotes";
     return "a number such as 0.5, a string in plain double quotes, true, false, null, [...] or {...}";

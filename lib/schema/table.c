@@ -178,10 +178,11 @@ bool orr_check_struct(const orr_table *table, const void *object, orr_error *err
     bool shapeless = table->fields[0].selects;
     for (const orr_field *field = table->fields; field < table->fields + table->field_count; field++) {
         if (!belongs(field, variant)) continue;
+        if (shapeless && !field->selects) break;
         if (is_needed(field, variant) && lacks_value(field, object))
             return refuse_missing(table, field, error);
         if (!check_field(field, object, error)) return false;
-        if (field->selects) shapeless = false;
+        shapeless = false;
     }
     if (shapeless) return refuse_shapeless(table, error);
     return !table->conflict || !table->conflict(object, error);

@@ -24,15 +24,15 @@ struct orr_field {
     size_t at, size;   // of the member
     uint32_t only;     // the variants that have this key; 0 is all
     uint32_t required; // the variants that must give it
-    bool may_be_empty; // though it is required
-    bool selects;      // giving this key is what makes the struct its one variant, as with a shape
     size_t given_at;   // a bool that says whether it was given; 0 if there is none
     uint64_t set_bit;  // the ORR_SET_ bit, if `set` can change it
+    bool may_be_empty; // though it is required
+    bool selects;      // giving this key is what makes the struct its one variant, as with a shape
 
-    double min, max;                // numbers: each one
-    double min_length, max_length;  // numbers: as a vector; 0 is no bound
     bool zero_is_none;              // numbers: 0 stands for null, and input must say null
     bool one_for_all;               // numbers, booleans: one value may stand for the whole list
+    double min, max;                // numbers: each one
+    double min_length, max_length;  // numbers: as a vector; 0 is no bound
     const char *const *words;       // an enum's names in order, ending with NULL
     const char *const *later_words; // words that this release does not have
     const orr_table *table;         // a nested struct, or a list's items

@@ -13,11 +13,11 @@ enum { SECONDS_BETWEEN_STATES = 30, FULL_CHUNK_BYTES = 64 << 10 };
 
 // Small records share a chunk, which compresses them together.
 static void find_chunk(orr_journal *journal, uint32_t type, uint64_t tick) {
-    const orr_journal_chunk *last =
-        journal->chunks.count ? &journal->chunks.items[journal->chunks.count - 1] : NULL;
-    bool shares = last && last->type == type && (type == ORR_TICK_CHUNK || type == ORR_AUDIT_CHUNK);
-    if (!shares || journal->records.size - last->start >= FULL_CHUNK_BYTES)
-        *ORR_APPEND(&journal->chunks) = (orr_journal_chunk){type, tick, journal->records.size};
+    if (journal->chunks.count > 0 && (type == ORR_TICK_CHUNK || type == ORR_AUDIT_CHUNK)) {
+        const orr_journal_chunk *last = &journal->chunks.items[journal->chunks.count - 1];
+        if (last->type == type && journal->records.size - last->start < FULL_CHUNK_BYTES) return;
+    }
+    *ORR_APPEND(&journal->chunks) = (orr_journal_chunk){type, tick, journal->records.size};
 }
 
 static void add(orr_journal *journal, uint32_t type, const orr_record *record) {

@@ -1,0 +1,176 @@
+// Recordings, and `orrery verify`.
+#include "formats/recording/records.h"
+#include "formats/recording/verify.h"
+#include "proto/codec.h"
+#include "tests/support/program.h"
+
+#include <unistd.h>
+
+PROGRAM_SUITE(recording);
+
+static const char *recorded_hash;
+
+// 70 ticks at one a second, so that it has two saved states. Its inputs are deleted.
+static const char *record_match(void) {
+    const char *const inputs[] = {
+        scratch_file(
+            "scene.json",
+            "{'tick_rate': 1, 'gravity': [0, -0.01, 0], 'bodies': [{'mesh': 'floor.obj', 'scale': 90},"
+            "{'name': 'ball', 'sphere': 1, 'position': [0, 2, 0], 'model': 'look.obj'}]}"),
+        scratch_file("commands.jsonl",
+                     "{'tick': 5, 'do': 'impulse', 'body': 'ball', 'impulse': [900, 0, 0]}\n"
+                     "{'tick': 40, 'do': 'spawn', 'def': {'mesh': 'floor.obj', 'props': {'a': [1]}}}"),
+        scratch_file("floor.obj", "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nf 1 2 3 4\n"),
+        scratch_file("look.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"),
+    };
+    const char *path = scratch_path("match.orr");
+    recorded_hash = json_at(program_result(ARGUMENTS("run", inputs[0], "--ticks", "70", "--commands",
+                                                     inputs[1], "--record", path, "--json")),
+                            "hash");
+    for (size_t i = 0; i < ORR_COUNT_OF(inputs); i++) unlink(inputs[i]);
+    return path;
+}
+
+// What to do to the records of one type, or to the one of them at a tick.
+typedef struct edit {
+    uint32_t type;
+    int tick;          // or -1 for all
+    const char *patch; // a map of fields to replace or add; NULL drops the record
+} edit;
+
+static void write_edited(const orr_value *record, uint32_t type, const edit *change, orr_buffer *out) {
+    bool chosen = type == change->type && (change->tick < 0 || number_at(record, "tick") == change->tick);
+    if (chosen && !change->patch) return;
+    const orr_value *patch = from_json(chosen ? change->patch : "{}");
+    orr_writer writer = {.encoding = &orr_msgpack, .out = out};
+    orr_open_map(&writer);
+    for (const orr_value *field = record->first; field; field = field->next)
+        if (!orr_value_get(patch, field->key)) orr_write_value(orr_key(&writer, field->key), field);
+    for (const orr_value *field = patch->first; field; field = field->next) {
+        orr_key(&writer, field->key);
+        if (strcmp(field->key, "data") == 0 || strcmp(field->key, "commands") == 0)
+            orr_write_bytes(&writer, (orr_bytes){field->data, field->count});
+        else
+            orr_write_value(&writer, field);
+    }
+    orr_close(&writer);
+}
+
+// A copy with good checksums, and with a chunk of an unknown type before each of its own.
+static const char *edited(const char *path, edit change) {
+    const char *copy = scratch_path("edited.orr");
+    unlink(copy);
+    orr_chunk_reader reader;
+    orr_chunk_writer writer;
+    cr_assert(orr_chunks_open(&reader, path, NULL) && orr_chunks_create(&writer, copy, NULL));
+    for (orr_chunk chunk; orr_chunks_next(&reader, &chunk, NULL) == ORR_CHUNK_READ;) {
+        orr_buffer records = {0};
+        while (chunk.records.size > 0)
+            write_edited(orr_msgpack_read(&chunk.records, &(orr_reading){.arena = test_arena()}), chunk.type,
+                         &change, &records);
+        chunk.records = keep_bytes(&records);
+        orr_chunks_add(&writer, &(orr_chunk){ORR_CHUNK_TYPE('N', 'E', 'X', 'T'), 0, BYTES("\xc1 anything")},
+                       NULL);
+        orr_chunks_add(&writer, &chunk, NULL);
+    }
+    cr_assert(orr_chunks_flush(&writer, NULL));
+    orr_chunks_finish(&writer);
+    orr_chunks_close(&reader);
+    return copy;
+}
+
+Test(recording, it_verifies_without_its_inputs) {
+    const orr_value *verdict =
+        program_result(ARGUMENTS("verify", record_match(), "--simd", "scalar", "--json"));
+    expect_json(verdict, "ticks", "70");
+    expect_json(verdict, "hash", recorded_hash);
+    expect_json(verdict, "diverged_at", "null");
+    expect_json(verdict, "truncated", "false");
+}
+
+Test(recording, unknown_chunks_and_fields_are_skipped) {
+    const char *path = edited(record_match(), (edit){ORR_TICK_CHUNK, -1, "{'seats': [{'taken': 1}]}"});
+    expect_json(program_result(ARGUMENTS("verify", path, "--json")), "hash", recorded_hash);
+}
+
+Test(recording, the_first_tick_that_differs_is_named) {
+    const char *path = record_match();
+    const edit edits[] = {{ORR_TICK_CHUNK, 33, "{'hash': '0123456789abcdef'}"},
+                          {ORR_TICK_CHUNK, 5, "{'commands': ''}"},
+                          {ORR_SEGMENT_CHUNK, 0, "{'hash': '0123456789abcdef'}"}};
+    for (size_t i = 0; i < ORR_COUNT_OF(edits); i++) {
+        program_run run = run_program(ARGUMENTS("verify", edited(path, edits[i]), "--json"));
+        cr_assert_eq(run.status, 1, "%s", run.err);
+        cr_expect_eq(number_at(from_json(run.out), "diverged_at"), edits[i].tick);
+    }
+}
+
+Test(recording, another_simulation_version_is_left_to_its_release) {
+    const char *path = record_match();
+    const char *const patches[] = {"{'simulation_version': 999, 'release': '7.7.7'}",
+                                   "{'format': 2, 'release': '7.7.7'}"};
+    for (size_t i = 0; i < ORR_COUNT_OF(patches); i++) {
+        program_run run = run_program(
+            ARGUMENTS("verify", edited(path, (edit){ORR_SEGMENT_CHUNK, -1, patches[i]}), "--json"));
+        cr_assert_eq(run.status, 3, "%s", run.err);
+        expect_text(run.err, "release 7.7.7 can");
+        expect_json(from_json(run.out), "truncated", "false");
+    }
+}
+
+Test(recording, good_checksums_do_not_make_its_contents_trusted) {
+    const char *path = record_match();
+    const edit edits[] = {
+        {ORR_STATE_CHUNK, 30, "{'data': 'not a saved world'}"},
+        {ORR_TICK_CHUNK, 5, "{'commands': 'x'}"},
+        {ORR_TICK_CHUNK, 12, NULL},
+        {ORR_TICK_CHUNK, 70, NULL},
+        {ORR_FILE_CHUNK, -1, NULL},
+        {ORR_SEGMENT_CHUNK, -1, NULL},
+        {ORR_FILE_CHUNK, -1, "{'data': '{'}"},
+        {ORR_END_CHUNK, -1, "{'hash': 7}"},
+    };
+    for (size_t i = 0; i < ORR_COUNT_OF(edits); i++)
+        expect_refusal(ARGUMENTS("verify", edited(path, edits[i])), "is damaged");
+}
+
+Test(recording, its_scene_cannot_read_the_files_of_whoever_verifies_it) {
+    const char *mesh = scratch_file("private.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"),
+               *path = scratch_path("demo.orr");
+    program_result(ARGUMENTS("run", "demo", "--ticks", "1", "--record", path, "--json"));
+    const char *patch = text_of("{'data': '{\\'bodies\\': [{\\'mesh\\': \\'%s\\'}]}'}", mesh);
+    expect_refusal(ARGUMENTS("verify", edited(path, (edit){ORR_FILE_CHUNK, -1, patch})), "is missing");
+}
+
+Test(recording, no_changed_byte_and_no_cut_goes_unnoticed) {
+    orr_bytes whole = file_bytes(record_match());
+    uint8_t *bytes = orr_arena_copy(test_arena(), whole.data, whole.size);
+    uint64_t ticks_before = 0;
+    for (size_t at = 0; at < whole.size; at += at < 300 || whole.size - at < 120 ? 1 : 7) {
+        orr_verdict verdict;
+        orr_error error;
+        bytes[at] ^= 1U << at % 8;
+        cr_assert_not(orr_verify(scratch_bytes("changed.orr", (orr_bytes){bytes, whole.size}),
+                                 &(orr_verify_options){0}, &verdict, &error),
+                      "byte %zu", at);
+        bytes[at] = whole.data[at];
+        if (at < 8) continue; // too short to be told from any other file
+        cr_assert(orr_verify(scratch_bytes("cut.orr", (orr_bytes){bytes, at}), &(orr_verify_options){0},
+                             &verdict, &error),
+                  "%s", error.message);
+        cr_assert(verdict.truncated && !verdict.diverged && verdict.tick >= ticks_before, "byte %zu", at);
+        ticks_before = verdict.tick;
+    }
+    cr_expect_eq(ticks_before, 70);
+}
+
+Test(recording, zeros_left_by_a_power_cut_are_a_truncation) {
+    const char *path = edited(record_match(), (edit){ORR_END_CHUNK, -1, NULL});
+    cr_assert_eq(truncate(path, (off_t)file_bytes(path).size + 5000), 0);
+    expect_json(program_result(ARGUMENTS("verify", path, "--json")), "truncated", "true");
+}
+
+Test(recording, a_scene_and_a_recording_are_told_apart) {
+    expect_refusal(ARGUMENTS("verify", "examples/scenes/demo.json"), "not a recording");
+    expect_refusal(ARGUMENTS("check", record_match()), "this is a recording");
+}
