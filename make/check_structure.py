@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # What each layer uses directly. It may also include whatever those may.
-USES = {
+USES: dict[str, list[str]] = {
     "include": [],
     "base": ["include"],
     "schema": ["base"],

@@ -50,7 +50,7 @@ static bool open_outputs(runner *self, orr_error *error) {
     }
     if (!given->trace) return true;
     self->tracing = check_trace_path(self, error) && trace_open(&self->trace, given->trace, error);
-    if (!self->tracing && self->recording) unlink(given->record);
+    if (!self->tracing && given->record) unlink(given->record);
     return self->tracing;
 }
 

@@ -10,19 +10,15 @@
 
 enum { SCENE_FORMAT = 1 };
 
-// An agent whose steering names a body that comes later in the file.
-typedef struct waiting_agent {
-    orr_id id;
-    uint32_t offset;
-} waiting_agent;
-
 typedef struct loader {
     orr_bundle *bundle;
     orr_world *world;
     bool started; // on the bodies
     bool blamed;  // the error is in another file, and already says where
-    ORR_ARRAY(waiting_agent) waiting;
-    orr_buffer waiting_defs; // packed, one for each
+    // Agents whose steering names a body that comes later in the file.
+    ORR_ARRAY(orr_id) waiting;
+    orr_buffer waiting_defs;    // packed, one for each
+    orr_indices target_offsets; // one for each of their behaviours
 } loader;
 
 typedef struct scene_keys {
@@ -82,8 +78,12 @@ static bool add_waiting_agent(loader *self, orr_body_def def, const orr_value *b
     orr_pack_body(&def, &self->waiting_defs);
     def.agent.steer = (orr_steering){0};
     orr_id id = orr_world_add(self->world, &def, error);
-    *ORR_APPEND(&self->waiting) =
-        (waiting_agent){id, orr_value_get(orr_value_get(body, "agent"), "steer")->offset};
+    *ORR_APPEND(&self->waiting) = id;
+    const orr_value *steer = orr_value_get(orr_value_get(body, "agent"), "steer");
+    for (const orr_value *behaviour = steer->first; behaviour; behaviour = behaviour->next) {
+        const orr_value *target = orr_value_get(behaviour, "target");
+        *ORR_APPEND(&self->target_offsets) = (target ? target : behaviour)->offset;
+    }
     return id != 0;
 }
 
@@ -104,15 +104,19 @@ static bool take_body(void *user, const orr_value *body, const orr_value *so_far
            add_waiting_agent(self, def, body, reading->error);
 }
 
+// The list grows by a behaviour at a time, so that a refusal points at its own target.
 static bool steer_waiting_agents(loader *self, orr_reading *reading) {
     orr_bytes defs = orr_buffer_bytes(&self->waiting_defs);
+    const uint32_t *offset = self->target_offsets.items;
     for (uint32_t i = 0; i < self->waiting.count; i++) {
         orr_arena_reset(reading->arena);
-        reading->offset = self->waiting.items[i].offset;
         orr_body_def def;
-        if (!orr_unpack_body(&defs, reading->arena, &def, reading->error) ||
-            !orr_world_steer(self->world, self->waiting.items[i].id, def.agent.steer, reading->error))
-            return false;
+        if (!orr_unpack_body(&defs, reading->arena, &def, reading->error)) return false;
+        for (orr_steering some = {def.agent.steer.behaviours, 1}; some.count <= def.agent.steer.count;
+             some.count++) {
+            reading->offset = *offset++;
+            if (!orr_world_steer(self->world, self->waiting.items[i], some, reading->error)) return false;
+        }
     }
     return true;
 }
@@ -137,6 +141,7 @@ orr_world *orr_scene_load(orr_bundle *bundle, orr_error *error) {
     orr_buffer_free(&source.bytes);
     orr_buffer_free(&self.waiting_defs);
     ORR_RELEASE_ARRAY(&self.waiting);
+    ORR_RELEASE_ARRAY(&self.target_offsets);
     if (good) return self.world;
     if (error) *error = cause;
     orr_world_destroy(self.world);

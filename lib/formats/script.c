@@ -1,6 +1,7 @@
 // A --commands file. Each line is read again at its tick: the text is far smaller than the command.
 #include "formats/script.h"
 
+#include "base/error.h"
 #include "formats/json.h"
 #include "schema/fields.h"
 #include "schema/schema.h"
@@ -14,6 +15,11 @@ static const orr_table line_table = {"each line", ORR_ROWS(orr_script_line, line
 static bool read_line(orr_script *script, orr_script_line *line, orr_command *command, orr_error *error) {
     orr_reading reading = {.arena = &script->arena, .error = error};
     orr_script_line keys;
+    if (orr_source_text(&script->source)[line->begin] == '[') {
+        orr_fail(error, ORR_INVALID,
+                 "this starts a JSON list; expected JSON Lines: one command, {...}, on each line");
+        return orr_blame(&script->source, line->begin, error);
+    }
     const orr_value *map = orr_json_read(&script->source, line->begin, line->end, NULL, &reading);
     if (!map ||
         !orr_read_command(map, command, &(orr_binding){.table = &line_table, .object = &keys}, &reading))

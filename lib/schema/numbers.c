@@ -52,6 +52,8 @@ static orr_description expectation(const orr_field *field) {
     snprintf(range, sizeof range, "from %.16g to %.16g", field->min, field->max);
     if (field->type == &orr_bools)
         snprintf(said.text, sizeof said.text, "true or false%s", count > 1 ? ", or one for each axis" : "");
+    else if (field->min == field->max)
+        snprintf(said.text, sizeof said.text, "the number %g", field->min);
     else if (count > 1)
         snprintf(said.text, sizeof said.text, "%sa list of %u numbers %s",
                  field->one_for_all ? "one or " : "", (unsigned)count, range);

@@ -67,11 +67,23 @@ static bool accepts(const orr_binding *binding, const orr_field *field) {
     return field->selects || belongs(field, variant_of(binding->table, binding->object));
 }
 
+// The table has this key, but not for this use.
+static bool refuse_misplaced(const orr_binding *binding, const orr_field *field, orr_error *error) {
+    if (binding->changes)
+        return orr_fail(error, ORR_INVALID, "\"set\" cannot change \"%s\"; remove the body and spawn another",
+                        field->key);
+    const orr_field *tag = binding->table->fields;
+    return orr_fail(error, ORR_INVALID, "the key \"%s\" does not go with \"%s\": \"%s\"", field->key,
+                    tag->key, tag->words[*(const int *)member_of(binding->object, tag->at)]);
+}
+
 static bool refuse_key(const orr_value *item, const orr_binding *bindings, size_t count,
                        orr_reading *reading) {
     orr_guess guess = {.wrong = item->key};
     reading->offset = item->key_offset;
-    for (const orr_binding *binding = bindings; binding < bindings + count; binding++) {
+    // Last first, so that a `set` of "name" is taken as the body's key and not as an emit's.
+    for (size_t i = count; i-- > 0;) {
+        const orr_binding *binding = &bindings[i];
         const orr_table *table = binding->table;
         if (orr_word_index(table->later_keys, item->key) >= 0)
             return orr_fail(reading->error, ORR_UNSUPPORTED, "this release (%s) does not have the key \"%s\"",
@@ -79,10 +91,8 @@ static bool refuse_key(const orr_value *item, const orr_binding *bindings, size_
         for (const orr_field *field = table->fields; field < table->fields + table->field_count; field++) {
             if (accepts(binding, field))
                 orr_guess_offer(&guess, field->key);
-            else if (binding->changes && strcmp(field->key, item->key) == 0)
-                return orr_fail(reading->error, ORR_INVALID,
-                                "\"set\" cannot change \"%s\"; remove the body and spawn another",
-                                field->key);
+            else if (strcmp(field->key, item->key) == 0)
+                return refuse_misplaced(binding, field, reading->error);
         }
     }
     return orr_fail(reading->error, ORR_INVALID, "unknown key %s in %s; the nearest known one is \"%s\"",

@@ -5,6 +5,7 @@
 #include "server/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -83,6 +84,14 @@ static void scribe_main(void *argument) {
     sync_file(self);
 }
 
+// A new file survives a power cut only once its folder does. Not every file system can promise that.
+static void sync_folder(const char *folder) {
+    int handle = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (handle < 0) return;
+    fsync(handle);
+    close(handle);
+}
+
 static bool create_file(scribe *self, const char *folder, orr_error *error) {
     if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
         orr_fail(error, ORR_SYSTEM_ERROR, "cannot make this folder: %s", strerror(errno));
@@ -115,6 +124,7 @@ scribe *scribe_start(const char *folder, const simulation *sim, uv_async_t *writ
     orr_journal_segment(&self->writing, sim->world, self->match, &sim->bundle);
     self->unsynced = orr_journal_write(&self->writing, &self->file, error);
     if (self->unsynced) {
+        sync_folder(folder);
         int status = uv_thread_create(&self->thread, scribe_main, self);
         if (status == 0) return self;
         orr_fail(error, ORR_SYSTEM_ERROR, "cannot start a thread: %s", uv_strerror(status));

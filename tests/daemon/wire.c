@@ -162,8 +162,9 @@ Test(wire, a_stalled_client_is_told_how_many_events_it_lost_and_then_gets_a_fres
         cr_assert_eq(value_at(next_of_type(admin, "snapshot"), "events")->count, 1);
         next_of_type(admin, "ack");
     }
-    double seen = 0, lost = 0, snapshots = 0;
-    for (double tick = 0; tick < EMITS; snapshots++) {
+    double seen = 0, lost = 0, snapshots = 0, tick = 0;
+    while (tick < EMITS) {
+        snapshots++;
         const orr_value *snapshot = next_of_type(stalled, "snapshot");
         tick = number_at(snapshot, "tick");
         seen += value_at(snapshot, "events")->count;

@@ -104,8 +104,9 @@ Test(scene_file, a_fault_is_named_with_its_line_and_column) {
         {"{'sphere': 1, 'agent': {'max_speed': 1, 'move': 'car'}}", "does not have 'move': 'car'"},
         {"{'rig': 'fighter.txt'}", "does not have the key 'rig'"},
         {"{'sphere': 1, 'name': 'a'},\n{'sphere': 1, 'name': 'a'}", "scene.json:3:23: "},
-        {"{'sphere': 1, 'agent': {'max_speed': 1, 'steer':\n[{'do': 'seek', 'target': 'nobody'}]}}",
-         "scene.json:3:1: "},
+        {"{'sphere': 1, 'agent': {'max_speed': 1, 'steer':\n[{'do': 'seek', 'target': [0, 0, 0]},\n{'do': "
+         "'seek', 'target': 'nobody'}]}}",
+         "scene.json:4:26: "},
         {"{'mesh': 'absent.obj'}", "absent.obj: cannot read it"},
         {"{'mesh': 'broken.obj'}", "broken.obj:2:5: "},
         {"], 'bodies': [", "'bodies' is given twice"},

@@ -1,10 +1,12 @@
 // Recordings, and `orrery verify`.
+#include "base/hash.h"
 #include "formats/recording/records.h"
 #include "formats/recording/verify.h"
 #include "proto/codec.h"
 #include "tests/support/program.h"
 
 #include <unistd.h>
+#include <zstd.h>
 
 PROGRAM_SUITE(recording);
 
@@ -86,6 +88,40 @@ Test(recording, it_verifies_without_its_inputs) {
     expect_json(verdict, "hash", recorded_hash);
     expect_json(verdict, "diverged_at", "null");
     expect_json(verdict, "truncated", "false");
+}
+
+static uint64_t little_endian(const uint8_t *bytes, int size) {
+    uint64_t value = 0;
+    while (size-- > 0) value = value << 8U | bytes[size];
+    return value;
+}
+
+// Files in this format exist for ever, so this reads one by the manual alone.
+Test(recording, its_bytes_are_as_the_manual_specifies) {
+    orr_bytes file = file_bytes(record_match());
+    cr_assert_arr_eq(file.data, "\x89ORR\r\n\x1a\n", 8);
+    const char *outline = "";
+    for (size_t at = 8, stored = 0; at < file.size; at += 36 + stored) {
+        const uint8_t *header = file.data + at;
+        stored = little_endian(header + 8, 4);
+        cr_assert_eq(little_endian(header + 24, 8), XXH3_64bits(header + 36, stored));
+        cr_assert_eq(little_endian(header + 32, 4), (uint32_t)XXH3_64bits_withSeed(header, 32, at));
+        orr_bytes plain = {header + 36, little_endian(header + 12, 4)};
+        if (little_endian(header + 4, 4) == 1) {
+            uint8_t *room = orr_arena_alloc(test_arena(), plain.size);
+            cr_assert_eq(ZSTD_decompress(room, plain.size, plain.data, stored), plain.size);
+            plain.data = room;
+        }
+        outline = text_of("%s\n%.4s %d", outline, header, (int)little_endian(header + 16, 8));
+        const orr_value *record = orr_msgpack_read(&plain, &(orr_reading){.arena = test_arena()});
+        for (const orr_value *field = record->first; field; field = field->next)
+            outline = text_of("%s %s", outline, field->key);
+    }
+    cr_expect_str_eq(outline,
+                     "\nSEGM 0 format release simulation_version started match epoch tick_rate tick hash"
+                     "\nFILE 0 name data\nFILE 0 name data\nFILE 0 name data"
+                     "\nTICK 1 tick hash\nSTAT 30 tick hash data\nTICK 31 tick hash\nSTAT 60 tick hash data"
+                     "\nTICK 61 tick hash\nENDM 70 tick hash finished");
 }
 
 Test(recording, unknown_chunks_and_fields_are_skipped) {

@@ -76,6 +76,7 @@ Test(run, a_bad_command_is_refused_with_its_line) {
     const char *const cases[][2] = {
         {"\n{'do': 'remove', 'body': 1}", "commands.jsonl:2:1: 'tick' is missing"},
         {"{'tick': 0, 'do': 'end'}", "commands.jsonl:1:10: 'tick' is 0"},
+        {"[\n{'tick': 1, 'do': 'end'}\n]", "expected JSON Lines"},
         {"{'tik': 1, 'do': 'end'}", "nearest known one is 'tick'"},
         {"{'tick': 1,\n'do': 'end'}", "the line ends here"},
         {"{'tick': 3, 'do': 'remove', 'body': 1}\n{'tick': 2, 'do': 'remove', 'body': 1}",

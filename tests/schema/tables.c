@@ -104,7 +104,7 @@ Test(tables, a_wrong_command_names_its_fault) {
         {"{'body': 1}", "'do' is missing"},
         {"{'do': 'remove'}", "'body' is missing"},
         {"{'do': 'remove', 'body': 1.5}", "'body' is 1.5"},
-        {"{'do': 'remove', 'body': 1, 'impulse': [0, 0, 0]}", "unknown key 'impulse'"},
+        {"{'do': 'remove', 'body': 1, 'impulse': [0, 0, 0]}", "'impulse' does not go with 'do': 'remove'"},
         {"{'do': 'set', 'body': 1, 'sphere': 2}", "cannot change 'sphere'"},
         {"{'do': 'set', 'body': 1, 'name': 'x'}", "cannot change 'name'"},
         {"{'do': 'set', 'body': 1, 'velocty': 2}", "nearest known one is 'velocity'"},
@@ -112,7 +112,8 @@ Test(tables, a_wrong_command_names_its_fault) {
         {"{'do': 'set', 'body': 1, 'mass': 0}", "'mass' is 0"},
         {"{'do': 'emit', 'name': null}", "'name' is missing"},
         {"{'do': 'props', 'props': {'a': 1, 'a': 2}}", "'a' is given twice"},
-        {"{'do': 'steer', 'body': 1, 'steer': [{'do': 'seek', 'target': 1, 'k': 1}]}", "unknown key 'k'"},
+        {"{'do': 'steer', 'body': 1, 'steer': [{'do': 'seek', 'target': 1, 'k': 1}]}",
+         "'k' does not go with 'do': 'seek'"},
     };
     for (size_t i = 0; i < ORR_COUNT_OF(cases); i++) {
         orr_command command;
