@@ -11,6 +11,6 @@ test: all $(BUILD)/tests
 
 # Without abort_on_error, Criterion passes a test that leaks.
 sanitize:
-	@ASAN_OPTIONS=abort_on_error=1 $(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g $(SANITIZERS)' test
+	@ASAN_OPTIONS=abort_on_error=1 $(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS)' test
 
 .PHONY: test sanitize

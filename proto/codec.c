@@ -8,8 +8,15 @@
 #include <math.h>
 #include <msgpack.h>
 
-static int append(void *out, const char *data, size_t size) {
-    orr_buffer_append(out, data, size);
+// A snapshot is mostly pieces of a few bytes, so the usual case is worth having inline.
+static inline int append(void *user, const char *data, size_t size) {
+    orr_buffer *out = user;
+    if (size >= out->capacity - out->size) {
+        orr_buffer_append(out, data, size);
+        return 0;
+    }
+    orr_copy(out->data + out->size, data, size);
+    out->size += size;
     return 0;
 }
 
@@ -23,7 +30,8 @@ static void put_number(msgpack_packer *packer, double number) {
         msgpack_pack_double(packer, number);
 }
 
-static void put(orr_buffer *out, const orr_open_value *parent, const orr_value *value) {
+__attribute__((flatten)) static void put(orr_buffer *out, const orr_open_value *parent,
+                                         const orr_value *value) {
     (void)parent;
     msgpack_packer packer = {out, append};
     switch (value->type) {
@@ -38,7 +46,7 @@ static void put(orr_buffer *out, const orr_open_value *parent, const orr_value *
 }
 
 // The header is packed at the end and then moved into the byte kept for it, making room if it is longer.
-static void put_header(orr_buffer *out, const orr_open_value *closed) {
+__attribute__((flatten)) static void put_header(orr_buffer *out, const orr_open_value *closed) {
     msgpack_packer packer = {out, append};
     size_t end = out->size;
     if (closed->type == ORR_MAP)
@@ -46,11 +54,12 @@ static void put_header(orr_buffer *out, const orr_open_value *closed) {
     else
         msgpack_pack_array(&packer, closed->count);
     uint8_t header[5], *start = out->data + closed->start;
-    size_t size = out->size - end;
+    size_t size = out->size-- - end;
+    *start = out->data[end];
+    if (size == 1) return;
     memcpy(header, out->data + end, size);
-    if (size > 1) memmove(start + size, start + 1, end - closed->start - 1);
+    memmove(start + size, start + 1, end - closed->start - 1);
     memcpy(start, header, size);
-    out->size--;
 }
 
 const orr_encoding orr_msgpack = {put, put_header};
