@@ -33,6 +33,16 @@ static int compare_lines(const void *left, const void *right) {
     return a->tick != b->tick ? ORR_COMPARE(a->tick, b->tick) : ORR_COMPARE(a->begin, b->begin);
 }
 
+static bool check_crowding(const orr_script *script, orr_error *error) {
+    const orr_script_line *lines = script->lines.items;
+    for (uint32_t i = ORR_MAX_TICK_COMMANDS; i < script->lines.count; i++) {
+        if (lines[i].tick != lines[i - ORR_MAX_TICK_COMMANDS].tick) continue;
+        orr_fail(error, ORR_LIMIT, "too many commands at one tick; the limit is %d", ORR_MAX_TICK_COMMANDS);
+        return orr_blame(&script->source, lines[i].begin, error);
+    }
+    return true;
+}
+
 bool orr_script_open(orr_script *script, const char *path, orr_error *error) {
     *script = (orr_script){.source.name = path};
     if (!orr_read_file(path, &script->source.bytes, error) || !orr_json_prepare(&script->source, error))
@@ -47,7 +57,7 @@ bool orr_script_open(orr_script *script, const char *path, orr_error *error) {
         at = line.end;
     }
     ORR_SORT(&script->lines, compare_lines);
-    return true;
+    return check_crowding(script, error);
 }
 
 void orr_script_free(orr_script *script) {

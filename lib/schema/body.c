@@ -12,12 +12,11 @@ _Static_assert(offsetof(orr_shape, half_length) == offsetof(orr_shape, radius) +
                "a capsule's two numbers are read as one list");
 
 #define SHAPE(variant) .only = ORR_VARIANT(variant), .selects = true
-#define SOLID_SHAPES(owner)                                                                                  \
-    {ORR_FIELD("box", orr_floats, owner, shape.half_extents), SHAPE(ORR_BOX), SIZE},                         \
-        {ORR_FIELD("sphere", orr_floats, owner, shape.radius), SHAPE(ORR_SPHERE), SIZE}, {                   \
-        .key = "capsule", .type = &orr_floats, .at = offsetof(owner, shape.radius),                          \
-        .size = 2 * sizeof(float), SHAPE(ORR_CAPSULE), ORR_RANGE(0, ORR_MAX_DISTANCE)                        \
-    }
+#define BOX(owner) ORR_FIELD("box", orr_floats, owner, shape.half_extents), SHAPE(ORR_BOX), SIZE
+#define SPHERE(owner) ORR_FIELD("sphere", orr_floats, owner, shape.radius), SHAPE(ORR_SPHERE), SIZE
+#define CAPSULE(owner)                                                                                       \
+    .key = "capsule", .type = &orr_floats, .at = offsetof(owner, shape.radius), .size = 2 * sizeof(float),   \
+    SHAPE(ORR_CAPSULE), ORR_RANGE(0, ORR_MAX_DISTANCE)
 
 static const char *shape_conflict(const orr_shape *shape, orr_error *error) {
     if (shape->type == ORR_CAPSULE && shape->radius < (float)ORR_MIN_SIZE) {
@@ -43,7 +42,9 @@ static const char *part_conflict(const void *object, orr_error *error) {
 }
 
 static const orr_field part_fields[] = {
-    SOLID_SHAPES(orr_part),
+    {BOX(orr_part)},
+    {SPHERE(orr_part)},
+    {CAPSULE(orr_part)},
     {ORR_FIELD("position", orr_floats, orr_part, position), ORR_WITHIN(ORR_MAX_DISTANCE)},
     {ORR_FIELD("rotation", orr_floats, orr_part, rotation), ROTATION},
     {ORR_FIELD("name", orr_label, orr_part, name)},
@@ -68,7 +69,9 @@ static const orr_body_def defaults = {
 #define BODY(member, type, bit) ORR_FIELD(#member, type, orr_body_def, member), .set_bit = (bit)
 
 static const orr_field body_fields[] = {
-    SOLID_SHAPES(orr_body_def),
+    {BOX(orr_body_def)},
+    {SPHERE(orr_body_def)},
+    {CAPSULE(orr_body_def)},
     {ORR_FIELD("plane", orr_floats, orr_body_def, shape.plane), SHAPE(ORR_PLANE), ORR_WITHIN(1e9)},
     {ORR_FIELD("mesh", orr_label, orr_body_def, shape.mesh), SHAPE(ORR_MESH)},
     {.key = "shapes",

@@ -14,6 +14,9 @@
 #define ORR_MIN_MASS 1e-6
 #define ORR_MAX_MASS 1e12
 
+// In a commands file or a recording. It bounds the memory that they take once they are decoded.
+enum { ORR_MAX_TICK_COMMANDS = 1000000 };
+
 bool orr_check_settings(const orr_settings *settings, orr_error *error);
 bool orr_check_body(const orr_body_def *def, orr_error *error);
 bool orr_check_steering(orr_steering steering, orr_error *error);

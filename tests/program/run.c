@@ -88,6 +88,12 @@ Test(run, a_bad_command_is_refused_with_its_line) {
                        cases[i][1]);
 }
 
+Test(run, a_tick_with_too_many_commands_is_refused) {
+    const char *commands = scratch_file("many.jsonl", repeated("{'tick':1,'do':'end'}\n", 1000001));
+    expect_refusal(ARGUMENTS("run", ball_scene(), "--ticks", "1", "--commands", commands),
+                   "many.jsonl:1000001:1: too many commands");
+}
+
 Test(run, no_output_replaces_an_input_or_a_recording) {
     const char *mesh = scratch_file("floor.obj", "v 0 0 0\nv 0 0 1\nv 1 0 0\nf 1 2 3\n"),
                *commands = scratch_file("none.jsonl", "\n");

@@ -134,6 +134,8 @@ static bool take_state(verifier *self, const orr_record *record) {
 static bool read_commands(verifier *self, orr_bytes pairs) {
     orr_reading reading = {.arena = &self->arena, .error = self->error};
     for (self->commands.count = 0; pairs.size > 0;) {
+        if (self->commands.count == ORR_MAX_TICK_COMMANDS)
+            return orr_fail(self->error, ORR_LIMIT, "a tick has over %d commands", ORR_MAX_TICK_COMMANDS);
         orr_origin origin;
         const orr_value *map = orr_msgpack_read(&pairs, &reading);
         if (!map || !orr_read_struct(&orr_origin_table, map, &origin, &reading)) return false;
