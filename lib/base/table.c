@@ -14,6 +14,7 @@ static void reserve(void *table, const size_t *columns, uint32_t wanted) {
     orr_slots *slots = table;
     if (wanted <= slots->capacity) return;
     slots->capacity = ORR_MAX(2 * wanted, (uint32_t)FIRST_CAPACITY);
+    ORR_RESERVE(&slots->free, slots->capacity);
     for (size_t i = 0; columns[i]; i++) {
         void *moved = orr_resize(column(table, i), slots->end * columns[i], slots->capacity * columns[i]);
         memcpy((uint8_t *)table + sizeof(orr_slots) + i * sizeof moved, &moved, sizeof moved);
@@ -42,7 +43,6 @@ uint32_t orr_table_add(void *table, const size_t *columns) {
 
 void orr_table_remove(void *table, uint32_t slot) {
     orr_slots *slots = table;
-    ORR_RESERVE(&slots->free, slots->end);
     slots->free.items[slots->free.count++] = slot;
 }
 

@@ -8,8 +8,11 @@
 // The fields that a definition and a body's traits share.
 #define TRAITS(X)                                                                                            \
     X(density)                                                                                               \
-    X(mass) X(friction) X(restitution) X(gravity_scale) X(scale) X(damping) X(force) X(torque) X(layer)      \
-        X(mask) X(lock_rotation) X(trigger) X(events)
+    X(mass)                                                                                                  \
+    X(friction)                                                                                              \
+    X(restitution)                                                                                           \
+    X(gravity_scale) X(scale) X(damping) X(force) X(torque) X(layer) X(mask) X(lock_rotation) X(trigger)     \
+        X(events)
 
 static bool is_torqued(const orr_traits *traits) {
     return traits->torque[0] != 0 || traits->torque[1] != 0 || traits->torque[2] != 0;

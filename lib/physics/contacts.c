@@ -6,6 +6,8 @@
 
 enum { NARROW_GRAIN = 128 };
 
+static const float lopsided_ratio = 10;
+
 static bool is_dynamic(const orr_physics *physics, uint32_t body) {
     return physics->bodies.body[body].motion == ORR_DYNAMIC;
 }
@@ -61,6 +63,12 @@ void orr_mix_materials(orr_physics *physics, uint32_t slot) {
     physics->contacts.manifold[slot].friction =
         a->walker || b->walker ? 0 : w_sqrt(a->friction * b->friction);
     physics->contacts.manifold[slot].restitution = w_max(a->restitution, b->restitution);
+    float inverse_a = physics->bodies.inertia[bodies[0]].inverse_mass,
+          inverse_b = physics->bodies.inertia[bodies[1]].inverse_mass;
+    float of_heavier = w_min(inverse_a, inverse_b);
+    bool lopsided = of_heavier > 0 && w_max(inverse_a, inverse_b) > lopsided_ratio * of_heavier;
+    uint8_t *flags = &physics->contacts.contact[slot].flags;
+    *flags = (uint8_t)((*flags & ~ORR_CONTACT_LOPSIDED) | (lopsided ? ORR_CONTACT_LOPSIDED : 0));
 }
 
 uint32_t orr_colours_in_use(const orr_physics *physics, uint32_t slot) {

@@ -194,11 +194,13 @@ enum { ORR_MAX_POINTS = 4, ORR_COLOURS = 32, ORR_UNCOLOURED = ORR_COLOURS };
 enum {
     ORR_CONTACT_TOUCHING = 1 << 0, // it has begun, and not ended
     ORR_CONTACT_SENSOR = 1 << 1,
+    ORR_CONTACT_LOPSIDED = 1 << 7, // between dynamic bodies of very different mass
     // The rest are about this tick only.
     ORR_CONTACT_SEEN = 1 << 2,   // the pair is still near; if not, the contact goes at the end of the tick
     ORR_CONTACT_MET = 1 << 3,    // it overlapped or exchanged an impulse
     ORR_CONTACT_PARTED = 1 << 4, // it ends the tick more than ORR_PARTING_GAP apart
     ORR_CONTACT_MUTED = 1 << 5,  // a snag, left out of the solver
+    ORR_CONTACT_IMPACT = 1 << 6, // it is closing fast
 };
 
 #define ORR_PARTING_GAP 0.005F

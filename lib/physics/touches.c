@@ -5,7 +5,7 @@
 #include "physics/contacts.h"
 #include "physics/physics.h"
 
-enum { LASTING_FLAGS = ORR_CONTACT_TOUCHING | ORR_CONTACT_SENSOR | ORR_CONTACT_SEEN };
+enum { LASTING_FLAGS = ORR_CONTACT_TOUCHING | ORR_CONTACT_SENSOR | ORR_CONTACT_LOPSIDED | ORR_CONTACT_SEEN };
 
 static bool is_reported(const orr_physics *physics, const orr_contact *contact) {
     const orr_shape_tag *tags = physics->shapes.tag;

@@ -96,8 +96,10 @@ static void find_deflected(void *context, uint32_t begin, uint32_t end, uint32_t
         uint32_t body = work->movers.items[mover];
         const orr_extent *extent = &physics->bodies.extent[body];
         const orr_change *added = &work->displacement.items[mover];
-        float off_path = glms_vec3_norm(added->linear) +
-                         glms_vec3_norm(added->angular) * (extent->reach - extent->thickness);
+        // Contacts take turning as motion in a straight line, so a fast turn is off the path too.
+        vec3s turn = orr_along(added->angular, physics->bodies.velocity[body].angular, physics->settings.dt);
+        float off_path =
+            glms_vec3_norm(added->linear) + glms_vec3_norm(turn) * (extent->reach - extent->thickness);
         if (off_path > core_share * extent->thickness)
             work->deflected.items[orr_claim(&work->deflected.count, 1)] = body;
     }

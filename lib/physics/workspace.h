@@ -75,7 +75,10 @@ typedef struct orr_workspace {
     ORR_ARRAY(orr_change) velocity, earlier_velocity, displacement;
     ORR_ARRAY(orr_response) response;
     orr_batches coloured, uncoloured; // the second has one lane, and is solved in order
-    uint32_t colour_start[ORR_COLOURS + 1];
+    // Each colour's batches are its easy contacts, then its hard ones. These are where each group starts.
+    uint32_t group_start[2 * ORR_COLOURS + 1];
+    ORR_ARRAY(uint16_t) buckets; // for each awake contact
+    ORR_ARRAY(bool) strained;    // for each mover: it has a lopsided contact
 } orr_workspace;
 
 // How far a body that touches nothing falls in a tick, for each m/s^2: what the solver's sub-steps give.

@@ -1,6 +1,6 @@
 // The solver's form of a batch of contacts, and the kernels that work on it.
 //
-// A batch is a `wide_contact`, then a `wide_point` for each point, then a `wide_twist` if there are several.
+// A batch is a `wide_contact`, then a `wide_point` for each point, then a `wide_patch` if there are several.
 #pragma once
 
 #include "physics/workspace.h"
@@ -17,11 +17,13 @@ typedef struct wide_contact {
     uint32_t mover_a[ORR_LANES], mover_b[ORR_LANES];
     wide inverse_mass_a, inverse_mass_b;
     wide3 normal;
-    wide stiffness; // 1 between dynamic bodies, more against a fixed one
+    wide stiffness; // from 1 between equal masses to 1.25 against one that cannot move
     // Friction acts once for the whole manifold, at its middle.
     wide friction, sliding_mass;
     wide3 tangent[2];
     wide_row slide[2];
+    wide total_slide[2]; // their impulses, over the sub-steps so far
+    wide stored_energy;  // what the impact took, and so the most that a bounce may give back
 } wide_contact;
 
 typedef struct wide_point {
@@ -31,24 +33,30 @@ typedef struct wide_point {
     wide total_impulse; // over the sub-steps so far
 } wide_point;
 
-// Friction against turning about the normal.
-typedef struct wide_twist {
-    wide_row row;
-    wide mass;
+// What a contact of several points has besides.
+typedef struct wide_patch {
+    wide_row twist; // friction against turning about the normal
+    wide twist_mass;
     wide radius[ORR_MAX_POINTS]; // of each point, from the middle
-} wide_twist;
+    // The speed that a unit impulse at one point gives another. See orr_coupling_index.
+    wide coupling[ORR_MAX_POINTS * (ORR_MAX_POINTS + 1) / 2];
+} wide_patch;
+
+W_INLINE int orr_coupling_index(int i, int j) {
+    return i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i;
+}
 
 // In wide floats.
 static inline uint32_t orr_constraint_size(uint32_t points) {
     return (uint32_t)((sizeof(wide_contact) + points * sizeof(wide_point) +
-                       (points > 1 ? sizeof(wide_twist) : 0)) /
+                       (points > 1 ? sizeof(wide_patch) : 0)) /
                       sizeof(wide));
 }
 
 typedef struct wide_constraint {
     wide_contact *contact;
     wide_point *point;
-    wide_twist *twist;
+    wide_patch *patch;
     int points;
 } wide_constraint;
 
@@ -56,8 +64,11 @@ W_INLINE wide_constraint orr_constraint_of(const orr_batches *batches, uint32_t 
     orr_batch batch = batches->list.items[index];
     wide_contact *contact = (wide_contact *)&batches->constraints.items[(size_t)batch.offset * ORR_LANES];
     wide_point *point = (wide_point *)(contact + 1);
-    return (wide_constraint){contact, point, (wide_twist *)(point + batch.points), batch.points};
+    return (wide_constraint){contact, point, (wide_patch *)(point + batch.points), batch.points};
 }
+
+// Finds the movers, and lays out the batches with room for their constraints.
+void orr_plan_batches(orr_physics *physics);
 
 typedef struct orr_solver_job {
     orr_physics *physics;
@@ -65,6 +76,7 @@ typedef struct orr_solver_job {
     uint32_t first; // the batch that item 0 stands for
     float substep;  // in seconds
     float elapsed;  // of the tick, at the end of this sub-step
+    bool again;     // the pass has been over these batches already in this sub-step
 } orr_solver_job;
 
 // Each of these works on a range of batches.
@@ -72,6 +84,7 @@ ORR_DECLARE_KERNEL(orr_task_kernel, orr_prepare_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_warm_start_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_push_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_relax_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_absorb_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_bounce_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_store_kernel);
 

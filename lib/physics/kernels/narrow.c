@@ -7,6 +7,8 @@
 #include "physics/kernels/pair.h"
 #include "physics/workspace.h"
 
+static const float impact_speed = 2;
+
 typedef struct batch {
     orr_physics *physics;
     const orr_pair *pairs[ORR_LANES];
@@ -38,7 +40,8 @@ W_INLINE size_t point_offset(int point) {
     return offsetof(orr_manifold, point) + (size_t)point * sizeof(orr_row);
 }
 
-static void find_homes(batch *lanes, uint32_t touching, const wide_points *points, wide when) {
+static void find_homes(batch *lanes, uint32_t touching, uint32_t impacts, const wide_points *points,
+                       wide when) {
     orr_physics *physics = lanes->physics;
     ORR_EACH_LANE(lane) lanes->manifolds[lane] = &lanes->spare;
     ORR_EACH_BIT(lane, touching) {
@@ -53,7 +56,7 @@ static void find_homes(batch *lanes, uint32_t touching, const wide_points *point
             lanes->manifolds[lane] = &made->manifold;
         }
         __builtin_prefetch(lanes->manifolds[lane]->point, 1);
-        contact->flags |= ORR_CONTACT_SEEN;
+        contact->flags |= (uint8_t)(ORR_CONTACT_SEEN | (impacts >> lane & 1) * ORR_CONTACT_IMPACT);
         contact->points = (uint8_t)w_lane(points->count, lane);
         contact->when = w_lane(when, lane);
     }
@@ -98,7 +101,9 @@ static void collide(batch *lanes, orr_pair_kind kind, uint32_t own_lanes) {
     wide_pair pair;
     wide_approach approach;
     pair.kind = kind;
-    approach.travel = w3_sub(travel_b.v, travel_a.v);
+    // The solver's last pass looks one sub-step into the next tick, so the sweep must too.
+    float horizon = 1 + 1 / (float)lanes->physics->settings.substeps;
+    approach.travel = w3_scale(w3_sub(travel_b.v, travel_a.v), w_all(horizon));
     approach.target = swing;
     approach.tolerance = 0.25F * skin;
     ORR_KERNEL(orr_load_pairs)(lanes->physics, lanes->pairs, NULL, &pair);
@@ -113,7 +118,8 @@ static void collide(batch *lanes, orr_pair_kind kind, uint32_t own_lanes) {
     wmask must_touch = approach.gap.distance < w_positive(approach.closing) * (1.0F - approach.when);
     ORR_KERNEL(orr_find_points)
     (&pair, &approach.gap, margin + w_positive(approach.closing), must_touch, &points);
-    find_homes(lanes, near & w_bits(points.count > 0.0F), &points, approach.when);
+    wmask impact = must_touch & (approach.closing > impact_speed * horizon * lanes->physics->settings.dt);
+    find_homes(lanes, near & w_bits(points.count > 0.0F), w_bits(impact), &points, approach.when * horizon);
 
     int most = orr_has_one_point(kind) ? 1 : ORR_MAX_POINTS;
     for (int i = 0; i < most; i++) points.at[i] = w3_add(points.at[i], lever_b.v);

@@ -74,10 +74,21 @@ static void prepare_friction(const wide_sides *sides, const wide4 *points, wide4
     wide coupling =
         w3_dot(contact->slide[0].a, contact->slide[1].a) + w3_dot(contact->slide[0].b, contact->slide[1].b);
     contact->sliding_mass = w_inverse(w_max(inverse_mass[0], inverse_mass[1]) + w_abs(coupling));
+    contact->total_slide[0] = contact->total_slide[1] = contact->stored_energy = w_all(0);
     if (out.points == 1) return;
-    out.twist->mass =
-        w_inverse(turn_row(sides, contact->normal, contact->normal, w_all(0), impulse.w, &out.twist->row));
-    for (int i = 0; i < out.points; i++) out.twist->radius[i] = w3_length(w3_sub(points[i].v, middle));
+    out.patch->twist_mass =
+        w_inverse(turn_row(sides, contact->normal, contact->normal, w_all(0), impulse.w, &out.patch->twist));
+    for (int i = 0; i < out.points; i++) out.patch->radius[i] = w3_length(w3_sub(points[i].v, middle));
+}
+
+static void couple_points(wide inverse_mass, wide_constraint out) {
+    for (int i = 0; i < out.points; i++) {
+        for (int j = 0; j <= i; j++) {
+            const wide_row *one = &out.point[i].row, *other = &out.point[j].row;
+            out.patch->coupling[orr_coupling_index(i, j)] =
+                inverse_mass + (w3_dot(one->a, other->a) + w3_dot(one->b, other->b));
+        }
+    }
 }
 
 // Gives whether any lane may bounce.
@@ -91,8 +102,9 @@ static bool prepare(const orr_physics *physics, const uint32_t *contacts, wide_c
     sides.offset = offset.v;
     out.contact->normal = normal.v;
     out.contact->friction = normal.w;
-    out.contact->stiffness =
-        w_select(w_min(out.contact->inverse_mass_a, out.contact->inverse_mass_b) > 0.0F, w_all(1), w_all(2));
+    wide imbalance =
+        (out.contact->inverse_mass_a - out.contact->inverse_mass_b) * w_inverse(sides.inverse_mass);
+    out.contact->stiffness = 1.0F + 0.25F * (imbalance * imbalance) * (imbalance * imbalance);
     int i = 0;
     do {
         wide_point *point = &out.point[i];
@@ -102,6 +114,7 @@ static bool prepare(const orr_physics *physics, const uint32_t *contacts, wide_c
         point->total_impulse = w_all(0);
         slowest = w_min(slowest, point->row.speed);
     } while (++i < out.points);
+    if (out.points > 1) couple_points(sides.inverse_mass, out);
     prepare_friction(&sides, points, W_GATHER(manifolds, friction_impulse, contacts), out);
     return w_any((offset.w > 0.0F) & (slowest < -ORR_BOUNCE_SPEED));
 }
@@ -140,7 +153,7 @@ static void store(orr_physics *physics, const uint32_t *contacts, wide_constrain
                               contact->slide[1].impulse);
     orr_row normal_rows[ORR_LANES], friction_rows[ORR_LANES];
     w_to_rows((wide4){{impulses[0], impulses[1], impulses[2]}, impulses[3]}, normal_rows);
-    w_to_rows((wide4){friction, solved.points > 1 ? solved.twist->row.impulse : zero}, friction_rows);
+    w_to_rows((wide4){friction, solved.points > 1 ? solved.patch->twist.impulse : zero}, friction_rows);
     uint32_t met = w_bits((total > 0.0F) | (w_min(first, last) < 0.0F)),
              parted = w_bits(last > ORR_PARTING_GAP) & ~met;
     for (uint32_t lane = 0; lane < ORR_LANES && contacts[lane]; lane++) {
