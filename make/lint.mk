@@ -2,7 +2,7 @@
 FOLDERS := $(wildcard lib proto server examples tests bench make)
 files_named = $(sort $(shell find $(FOLDERS) -name '$(1)' -not -path '*/node_modules/*'))
 C_SOURCES := $(call files_named,*.c)
-C_FILES := $(C_SOURCES) $(call files_named,*.h)
+C_FILES := $(C_SOURCES) $(call files_named,*.h) $(call files_named,*.[ch]pp)
 PYTHON_FILES := $(call files_named,*.py)
 RUFF = $(firstword $(wildcard build/tools/bin/ruff) ruff)
 
