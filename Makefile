@@ -4,12 +4,13 @@
 # make test     runs the tests (ARGS="--filter 'scene/*'" picks some)
 # make sanitize runs them again under ASan and UBSan
 # make lint     checks format, lint, include directions and the engine's objects; `make setup-lint` first
+# make bench    runs Orrery beside its peers, which `make setup-bench` installs (ARGS=--help lists the choices)
 # make format   formats the C and the Python
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-SETUP_GOALS := $(filter setup setup-lint,$(MAKECMDGOALS))
+SETUP_GOALS := $(filter setup setup-%,$(MAKECMDGOALS))
 OTHER_GOALS := $(filter-out $(SETUP_GOALS),$(MAKECMDGOALS))
 # A make that this one starts uses every CPU, unless told otherwise.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc 2>/dev/null || echo 2))
@@ -20,7 +21,7 @@ ifneq ($(SETUP_GOALS),)
 $(MAKECMDGOALS): after-setup
 	@:
 after-setup:
-	@sh make/setup.sh $(if $(filter setup-lint,$(SETUP_GOALS)),--lint)
+	@sh make/setup.sh $(patsubst setup-%,--%,$(filter setup-%,$(SETUP_GOALS)))
 	$(if $(OTHER_GOALS),@$(MAKE) $(JOBS) $(OTHER_GOALS))
 else
 include make/engine.mk make/program.mk make/test.mk make/lint.mk

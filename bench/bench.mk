@@ -1,5 +1,4 @@
-# make bench        runs Orrery beside every peer that is installed (ARGS=--help lists the choices)
-# make setup-bench  installs the peers: Bullet and DetourCrowd from Debian, and Jolt from conda-forge
+# The benchmarks: a driver for each peer that is installed, and run.py, which runs them beside Orrery.
 BENCH := $(BUILD)/bench
 JOLT ?= build/jolt
 

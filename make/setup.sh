@@ -1,8 +1,11 @@
 #!/bin/sh
-# Installs the system packages that Orrery needs and this machine lacks. With --lint, also the linters.
+# Installs the system packages that Orrery needs and this machine lacks.
+# --lint, --determinism and --bench each add what the make target of that name needs.
 set -eu
 
 missing=
+options=" $* "
+wants() { case $options in *" $1 "*) ;; *) false ;; esac; }
 has() { command -v "$1" >/dev/null 2>&1; }
 need_command() { has "$1" || missing="$missing $2"; }
 need_header() { echo "#include <$1>" | ${CC:-cc} -E -x c - >/dev/null 2>&1 || missing="$missing $2"; }
@@ -10,6 +13,7 @@ need_header() { echo "#include <$1>" | ${CC:-cc} -E -x c - >/dev/null 2>&1 || mi
 need_command "${CC:-cc}" gcc
 need_command ar binutils
 need_command pkg-config pkg-config
+need_command python3 python3
 need_header stdio.h libc6-dev
 need_header cglm/version.h libcglm-dev
 need_header criterion/criterion.h libcriterion-dev
@@ -22,7 +26,7 @@ need_header zstd.h libzstd-dev
 # Debian does not package ruff, so it goes under build/, from conda-forge or else with pip.
 tools=build/tools
 ruff_from=
-if [ "${1:-}" = --lint ]; then
+if wants --lint; then
     need_command clang-format clang-format
     need_command clang-tidy clang-tidy
     need_command mypy mypy
@@ -30,6 +34,21 @@ if [ "${1:-}" = --lint ]; then
         if has micromamba; then ruff_from=conda; else ruff_from=pip; fi
     fi
     [ "$ruff_from" != pip ] || python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
+fi
+
+if wants --determinism; then
+    need_command clang clang
+    need_command aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu
+    need_command qemu-aarch64 qemu-user
+    need_header simde/simde-arch.h libsimde-dev
+    [ -e /usr/aarch64-linux-gnu/lib/libc.a ] || missing="$missing libc6-dev-arm64-cross"
+fi
+
+if wants --bench; then
+    need_command "${CXX:-g++}" g++
+    need_header jansson.h libjansson-dev
+    need_header bullet/LinearMath/btScalar.h libbullet-dev
+    need_header recastnavigation/DetourStatus.h librecast-dev
 fi
 
 sudo=
@@ -54,3 +73,9 @@ case $ruff_from in
 conda) micromamba create --quiet --yes --prefix "$PWD/$tools" --channel conda-forge ruff ;;
 pip) python3 -m venv $tools && $tools/bin/pip install --quiet ruff ;;
 esac
+
+# Debian does not package Jolt either.
+if wants --bench && [ ! -e build/jolt/include/Jolt ]; then
+    micromamba create --quiet --yes --prefix "$PWD/build/jolt" --channel conda-forge jolt-physics=5.5 ||
+        echo "The benchmarks will go without Jolt, which comes from conda-forge through micromamba." >&2
+fi

@@ -1,0 +1,1 @@
+"""The benchmark suite: what to run, running it, and showing the results."""
