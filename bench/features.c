@@ -113,8 +113,8 @@ static orr_world *measure_sleep(const char *scene, int ticks) {
 static orr_world *measure_rays(const char *scene, int ticks) {
     (void)ticks;
     enum { BATCH = 1000, BATCHES = 200 };
-    static orr_probe rays[BATCH];
-    static orr_hit hits[BATCH];
+    orr_probe *rays = calloc(BATCH, sizeof *rays);
+    orr_hit *hits = calloc(BATCH, sizeof *hits);
     orr_world *world = open_and_report(scene);
     double total_ms = 0, hit_count = 0;
     for (int batch = 0; batch < BATCHES; batch++) {
@@ -130,6 +130,8 @@ static orr_world *measure_rays(const char *scene, int ticks) {
     }
     report("rays", "a second", 1000.0 * BATCH * BATCHES / total_ms);
     report("rays", "% that hit", 100 * hit_count / (BATCH * BATCHES));
+    free(rays);
+    free(hits);
     return world;
 }
 
@@ -142,8 +144,8 @@ enum { SPAWNS = 100, LIFE_TICKS = 10 };
 
 // Removes the bodies of `batch`, if it has any yet, and fills it with new ones thrown at the ground.
 static void churn_once(orr_world *world, orr_id batch[SPAWNS]) {
-    static orr_command commands[2 * SPAWNS];
-    static orr_outcome outcomes[2 * SPAWNS];
+    orr_command *commands = calloc(2 * SPAWNS, sizeof *commands);
+    orr_outcome outcomes[2 * SPAWNS];
     size_t count = 0;
     for (int i = 0; i < SPAWNS; i++) {
         orr_body_def def = orr_default_body();
@@ -160,6 +162,7 @@ static void churn_once(orr_world *world, orr_id batch[SPAWNS]) {
         if (outcomes[i].error.status != ORR_OK) error = outcomes[i].error, require(false);
         if (i < SPAWNS) batch[i] = outcomes[i].id;
     }
+    free(commands);
 }
 
 // The scene gives the ground.
