@@ -106,6 +106,7 @@ static void print_text(const simulation *sim, const timings *times) {
 }
 
 exit_status bench_main(const options *given) {
+    if (given->fit) return fit_main(given);
     if (given->ticks == 0 || given->ticks > MAX_TICKS) {
         say("orrery bench: \"--ticks\" is %" PRIu64 "; expected 1 to %d", given->ticks, MAX_TICKS);
         return EXIT_BAD_INPUT;

@@ -40,6 +40,9 @@ static const flag flags[] = {
     {{FLAG("--commands", commands, orr_label, STEPPING)},
      "FILE",
      "apply these commands: JSON Lines, each with its tick"},
+    {{FLAG("--fit", fit, orr_bools, IN(BENCH))},
+     NULL,
+     "find how many copies one core holds, starting from --ticks (300)"},
     {{FLAG("--trace", trace, orr_label, IN(RUN))},
      "FILE",
      "write bodies and events as JSON Lines; - is standard output"},
@@ -75,7 +78,7 @@ static const flag flags[] = {
     {{FLAG("--json", json, orr_bools, SIMULATING)}, NULL, "print the result as one JSON object"},
 };
 
-static const options defaults = {.every = 1, .listen = "127.0.0.1:7700", .max_clients = 1024};
+static const options defaults = {.ticks = 300, .every = 1, .listen = "127.0.0.1:7700", .max_clients = 1024};
 
 static const char SCENE_HELP[] = "SCENE is a JSON file, or the name of a built-in scene: demo.";
 
@@ -138,7 +141,7 @@ static bool check_complete(const options *out, const bool seen[], orr_error *err
     if (!out->input)
         return orr_fail(error, ORR_INVALID, "%s is missing", subcommands[out->subcommand].operand);
     for (size_t i = 0; i < ORR_COUNT_OF(flags); i++)
-        if ((flags[i].field.required & IN(out->subcommand)) && !seen[i])
+        if ((flags[i].field.required & IN(out->subcommand)) && !seen[i] && !out->fit)
             return orr_fail(error, ORR_INVALID, "\"%s %s\" is missing: %s", flags[i].field.key,
                             flags[i].argument, flags[i].help);
     return orr_simd_available(out->simd) ||

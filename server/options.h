@@ -20,7 +20,7 @@ typedef struct options {
     remote_access remote;
     uint32_t max_clients, threads;
     orr_simd simd;
-    bool lockstep, contacts, json;
+    bool lockstep, contacts, fit, json;
 } options;
 
 // Reads the arguments and runs the subcommand that they name.
@@ -29,5 +29,6 @@ exit_status run_command_line(int count, char **arguments);
 exit_status serve_main(const options *given);
 exit_status run_main(const options *given);
 exit_status bench_main(const options *given);
+exit_status fit_main(const options *given);
 exit_status check_main(const options *given);
 exit_status verify_main(const options *given);
