@@ -112,5 +112,6 @@ orr_counts orr_world_counts(const orr_world *world) {
                         .shapes = orr_slots_used(&physics->shapes.slots),
                         .awake_bodies = physics->awake_bodies.count,
                         .agents = world->ai.list.count,
-                        .contacts = orr_slots_used(&physics->contacts.slots)};
+                        .contacts = orr_slots_used(&physics->contacts.slots),
+                        .dropped_overlaps = physics->tallies.dropped_overlaps};
 }

@@ -1,28 +1,22 @@
 // Sorting the contacts into the batches that the solver works on.
+#include "base/filter.h"
 #include "physics/contacts.h"
 #include "physics/kernels/constraint.h"
 
-enum { SPARE_MOVERS = 2 };
-
-static void add_mover(orr_physics *physics, uint32_t body) {
-    if (physics->bodies.mover[body] || physics->bodies.body[body].motion != ORR_DYNAMIC) return;
-    orr_indices *movers = &physics->work->movers;
-    physics->bodies.mover[body] = movers->count;
-    movers->items[movers->count++] = body;
-}
+enum { GRAIN = 2048, SPARE_MOVERS = 2 };
+enum { UNCOLOURED = 2 * ORR_COLOURS * ORR_MAX_POINTS, UNSOLVED, BUCKETS };
 
 static void begin_batches(orr_batches *batches, orr_simd simd) {
     batches->simd = simd;
-    batches->list.count = batches->contacts.count = 0;
+    batches->list.count = batches->contacts.count = batches->size = 0;
 }
 
 // Adds batches for `count` contacts, and gives the first of their lanes.
 static uint32_t add_batches(orr_batches *batches, uint32_t count, uint8_t points) {
     uint32_t lanes = orr_simd_lanes(batches->simd), first = batches->contacts.count;
     for (uint32_t done = 0; done < count; done += lanes) {
-        const orr_batch *last = batches->list.count ? &batches->list.items[batches->list.count - 1] : NULL;
-        uint32_t offset = last ? last->offset + orr_constraint_size(last->points) : 0;
-        *ORR_APPEND(&batches->list) = (orr_batch){.offset = offset, .points = points};
+        *ORR_APPEND(&batches->list) = (orr_batch){.offset = batches->size, .points = points};
+        batches->size += orr_constraint_size(points);
     }
     ORR_RESIZE(&batches->contacts, (size_t)batches->list.count * lanes);
     for (uint32_t lane = first + count; lane < batches->contacts.count; lane++)
@@ -31,15 +25,16 @@ static uint32_t add_batches(orr_batches *batches, uint32_t count, uint8_t points
 }
 
 static void end_batches(orr_batches *batches) {
-    if (!batches->list.count) return;
-    orr_batch last = batches->list.items[batches->list.count - 1];
-    ORR_RESERVE(&batches->constraints,
-                (size_t)(last.offset + orr_constraint_size(last.points)) * orr_simd_lanes(batches->simd));
+    ORR_RESERVE(&batches->constraints, (size_t)batches->size * orr_simd_lanes(batches->simd));
 }
 
 // A body with more contacts than there are colours has the rest solved one by one, in the fixed order.
-static void plan_uncoloured(orr_physics *physics) {
+static void plan_uncoloured(orr_physics *physics, const orr_indices *contacts) {
     orr_workspace *work = physics->work;
+    work->ranking.count = 0;
+    for (uint32_t i = 0; i < contacts->count; i++)
+        orr_rank(physics, &work->ranking, &physics->contacts.contact[contacts->items[i]].pair,
+                 contacts->items[i]);
     orr_sort_ranking(&work->ranking);
     begin_batches(&work->uncoloured, ORR_SIMD_SCALAR);
     for (uint32_t i = 0; i < work->ranking.count; i++) {
@@ -62,73 +57,115 @@ static void make_room_for_movers(orr_workspace *work) {
     }
 }
 
+static bool is_mover(void *context, uint32_t slot) {
+    const orr_body *body = &((const orr_physics *)context)->bodies.body[slot];
+    return (body->solid_contacts > 0) & (body->motion == ORR_DYNAMIC);
+}
+
+ORR_FILTER_TASK(keep_movers, is_mover)
+
+static bool is_lighter_in_lopsided_contact(const orr_physics *physics, uint32_t slot) {
+    const orr_inertia *inertia = physics->bodies.inertia;
+    ORR_EACH_CONTACT(edge, physics, slot) {
+        const orr_contact *contact = &physics->contacts.contact[edge / 2];
+        if (orr_is_solved(contact) && contact->flags & ORR_CONTACT_LOPSIDED &&
+            inertia[slot].inverse_mass > inertia[contact->body[1 - edge % 2]].inverse_mass)
+            return true;
+    }
+    return false;
+}
+
+static void number_movers(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const orr_physics *physics = context;
+    for (uint32_t mover = begin; mover < end; mover++) {
+        uint32_t slot = physics->work->movers.items[mover];
+        physics->bodies.mover[slot] = mover;
+        physics->work->strained.items[mover] =
+            physics->tallies.lopsided_contacts && is_lighter_in_lopsided_contact(physics, slot);
+    }
+}
+
+static void find_movers(orr_physics *physics) {
+    orr_workspace *work = physics->work;
+    work->movers.count = 0;
+    *ORR_APPEND(&work->movers) = 0;
+    orr_run_filter(physics->host, keep_movers, physics, &physics->awake_bodies, &work->movers);
+    ORR_RESERVE(&work->strained, work->movers.count);
+    orr_run(physics->host, number_movers, physics, work->movers.count, GRAIN);
+    make_room_for_movers(work);
+}
+
 // Rounds of solving spread an impulse only slowly through an impact on several contacts at once, or through
 // a light body that a heavy one presses. Those contacts are hard, and get more rounds.
-static bool is_hard(const orr_physics *physics, const orr_contact *contact, bool any_strained) {
-    if (!any_strained && !(contact->flags & ORR_CONTACT_IMPACT)) return false;
-    bool hard = false;
+static bool is_hard(const orr_physics *physics, const orr_contact *contact) {
+    if (!physics->tallies.lopsided_contacts && !(contact->flags & ORR_CONTACT_IMPACT)) return false;
     for (int side = 0; side < 2; side++) {
-        uint32_t colours = physics->bodies.body[contact->body[side]].colours;
-        bool shared = colours & (colours - 1);
-        hard |= shared && (contact->flags & ORR_CONTACT_IMPACT ||
-                           physics->work->strained.items[physics->bodies.mover[contact->body[side]]]);
+        uint32_t mover = physics->bodies.mover[contact->body[side]];
+        bool shared = mover && physics->bodies.body[contact->body[side]].solid_contacts > 1;
+        if (shared && (contact->flags & ORR_CONTACT_IMPACT || physics->work->strained.items[mover]))
+            return true;
     }
-    return hard;
+    return false;
 }
 
-// Gives whether any is strained.
-static bool find_movers(orr_physics *physics) {
-    orr_workspace *work = physics->work;
-    bool any_strained = false;
-    work->movers.count = 0;
-    ORR_RESERVE(&work->movers, physics->awake_bodies.count + 1);
-    ORR_RESERVE(&work->strained, physics->awake_bodies.count + 1);
-    memset(work->strained.items, 0, physics->awake_bodies.count + 1);
-    work->movers.items[work->movers.count++] = 0;
-    for (uint32_t i = 0; i < physics->awake_contacts.count; i++) {
-        const orr_contact *contact = &physics->contacts.contact[physics->awake_contacts.items[i]];
-        if (!orr_is_solved(contact)) continue;
-        add_mover(physics, contact->body[0]);
-        add_mover(physics, contact->body[1]);
-        if (!(contact->flags & ORR_CONTACT_LOPSIDED)) continue;
-        const orr_inertia *inertia = physics->bodies.inertia;
-        uint32_t lighter =
-            contact->body[inertia[contact->body[1]].inverse_mass > inertia[contact->body[0]].inverse_mass];
-        work->strained.items[physics->bodies.mover[lighter]] = any_strained = true;
-    }
-    return any_strained;
+// By colour, then hardness, then number of points.
+static int bucket_of(const orr_physics *physics, const orr_contact *contact) {
+    if (!orr_is_solved(contact)) return UNSOLVED;
+    if (contact->colour == ORR_UNCOLOURED) return UNCOLOURED;
+    return (2 * contact->colour + is_hard(physics, contact)) * ORR_MAX_POINTS + contact->points - 1;
 }
 
-// A counting sort by colour, then hardness, then number of points.
+// A counting sort in two passes. Each range counts on its own, and then claims its share of every bucket.
+typedef struct bucket_sort {
+    const orr_physics *physics;
+    uint32_t next[BUCKETS]; // first each bucket's size, then its next free lane
+} bucket_sort;
+
+static void count_range(bucket_sort *sort, uint32_t begin, uint32_t end, uint32_t claimed[BUCKETS]) {
+    memset(claimed, 0, BUCKETS * sizeof *claimed);
+    for (uint32_t at = begin; at < end; at++) claimed[sort->physics->work->buckets.items[at]]++;
+    for (int bucket = 0; bucket < UNSOLVED; bucket++)
+        if (claimed[bucket]) claimed[bucket] = orr_claim(&sort->next[bucket], claimed[bucket]);
+}
+
+static void choose_buckets(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const orr_physics *physics = ((const bucket_sort *)context)->physics;
+    for (uint32_t at = begin; at < end; at++)
+        physics->work->buckets.items[at] =
+            (uint16_t)bucket_of(physics, &physics->contacts.contact[physics->awake_contacts.items[at]]);
+    count_range(context, begin, end, (uint32_t[BUCKETS]){0});
+}
+
+static void fill_buckets(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const orr_physics *physics = ((const bucket_sort *)context)->physics;
+    uint32_t next[BUCKETS];
+    count_range(context, begin, end, next);
+    for (uint32_t at = begin; at < end; at++) {
+        uint16_t bucket = physics->work->buckets.items[at];
+        orr_indices *list = bucket == UNCOLOURED ? &physics->work->list : &physics->work->coloured.contacts;
+        if (bucket != UNSOLVED) list->items[next[bucket]++] = physics->awake_contacts.items[at];
+    }
+}
+
 void orr_plan_batches(orr_physics *physics) {
-    enum { BUCKETS = 2 * ORR_COLOURS * ORR_MAX_POINTS };
     orr_workspace *work = physics->work;
-    const orr_indices *awake = &physics->awake_contacts;
-    bool any_strained = find_movers(physics);
-    uint32_t next[BUCKETS + 1] = {0};
-    work->ranking.count = 0;
-    ORR_RESERVE(&work->buckets, awake->count);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        const orr_contact *contact = &physics->contacts.contact[awake->items[i]];
-        int bucket = BUCKETS;
-        if (orr_is_solved(contact) && contact->colour == ORR_UNCOLOURED)
-            orr_rank(physics, &work->ranking, &contact->pair, awake->items[i]);
-        else if (orr_is_solved(contact))
-            bucket = (2 * contact->colour + is_hard(physics, contact, any_strained)) * ORR_MAX_POINTS +
-                     contact->points - 1;
-        work->buckets.items[i] = (uint16_t)bucket;
-        next[bucket]++;
-    }
+    find_movers(physics);
+    bucket_sort sort = {physics};
+    ORR_RESERVE(&work->buckets, physics->awake_contacts.count);
+    orr_run(physics->host, choose_buckets, &sort, physics->awake_contacts.count, GRAIN);
     begin_batches(&work->coloured, physics->host->simd);
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
-        if (next[bucket])
-            next[bucket] = add_batches(&work->coloured, next[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1));
+    for (int bucket = 0; bucket < UNCOLOURED; bucket++) {
+        if (sort.next[bucket])
+            sort.next[bucket] =
+                add_batches(&work->coloured, sort.next[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1));
         work->group_start[bucket / ORR_MAX_POINTS + 1] = work->coloured.list.count;
     }
     end_batches(&work->coloured);
-    for (uint32_t i = 0; i < awake->count; i++)
-        if (work->buckets.items[i] < BUCKETS)
-            work->coloured.contacts.items[next[work->buckets.items[i]]++] = awake->items[i];
-    plan_uncoloured(physics);
-    make_room_for_movers(work);
+    ORR_RESIZE(&work->list, sort.next[UNCOLOURED]);
+    sort.next[UNCOLOURED] = 0;
+    orr_run(physics->host, fill_buckets, &sort, physics->awake_contacts.count, GRAIN);
+    plan_uncoloured(physics, &work->list);
 }

@@ -6,13 +6,13 @@
 #include "physics/sleep.h"
 
 // The fields that a definition and a body's traits share.
-#define TRAITS(X)                                                                                            \
-    X(density)                                                                                               \
-    X(mass)                                                                                                  \
-    X(friction)                                                                                              \
-    X(restitution)                                                                                           \
-    X(gravity_scale) X(scale) X(damping) X(force) X(torque) X(layer) X(mask) X(lock_rotation) X(trigger)     \
-        X(events)
+#define TRAIT(field)                                                                                         \
+    { offsetof(orr_body_def, field), offsetof(orr_traits, field), sizeof(((orr_traits *)0)->field) }
+static const struct {
+    size_t in_def, in_traits, size;
+} shared[] = {TRAIT(density), TRAIT(mass),          TRAIT(friction), TRAIT(restitution), TRAIT(gravity_scale),
+              TRAIT(scale),   TRAIT(damping),       TRAIT(force),    TRAIT(torque),      TRAIT(layer),
+              TRAIT(mask),    TRAIT(lock_rotation), TRAIT(trigger),  TRAIT(events)};
 
 static bool is_torqued(const orr_traits *traits) {
     return traits->torque[0] != 0 || traits->torque[1] != 0 || traits->torque[2] != 0;
@@ -21,8 +21,8 @@ static bool is_torqued(const orr_traits *traits) {
 static void take_traits(orr_physics *physics, uint32_t slot, const orr_body_def *def) {
     orr_traits *traits = &physics->bodies.traits[slot];
     physics->tallies.torqued_bodies -= is_torqued(traits);
-#define TAKE(field) memcpy(&traits->field, &def->field, sizeof traits->field);
-    TRAITS(TAKE)
+    for (size_t i = 0; i < ORR_COUNT_OF(shared); i++)
+        memcpy((char *)traits + shared[i].in_traits, (const char *)def + shared[i].in_def, shared[i].size);
     physics->tallies.torqued_bodies += is_torqued(traits);
     traits->walker = def->agent.move == ORR_WALK;
     physics->bodies.body[slot].motion = (uint8_t)def->motion;
@@ -102,8 +102,8 @@ orr_point orr_body_origin(const orr_physics *physics, uint32_t slot) {
 
 void orr_body_describe(const orr_physics *physics, uint32_t slot, orr_arena *arena, orr_body_def *def) {
     const orr_traits *traits = &physics->bodies.traits[slot];
-#define GIVE(field) memcpy(&def->field, &traits->field, sizeof traits->field);
-    TRAITS(GIVE)
+    for (size_t i = 0; i < ORR_COUNT_OF(shared); i++)
+        memcpy((char *)def + shared[i].in_def, (const char *)traits + shared[i].in_traits, shared[i].size);
     def->shape = orr_describe_shapes(physics, slot, arena);
     def->motion = physics->bodies.body[slot].motion;
     orr_put_point(def->position, orr_body_origin(physics, slot));

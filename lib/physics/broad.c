@@ -5,14 +5,21 @@
 // A shape that falls asleep stays where it is until enough others have done so.
 #include "physics/broad.h"
 
+#include "physics/cast.h"
 #include "physics/physics.h"
 #include "physics/shapes.h"
 #include "physics/workspace.h"
 
-enum { REFIT_GRAIN = 256, PAIRS_GRAIN = 16 };
+enum { REFIT_GRAIN = 32, PAIRS_GRAIN = 4 };
+
+// A large moving tree is sorted afresh over several ticks, with this effort for each shape in each.
+enum { LARGE_TREE = 4096, EFFORT_EACH_TICK = 2 };
+
+// More pairs of dynamic shapes than this means a pile-up. A dense heap has about seven for each shape.
+enum { PAIRS_EACH = 12, SPARE_PAIRS = 2048 };
 
 // What a rebuild costs for each shape, in ticks of that shape being in the wrong tree.
-static const float rebuild_cost = 2, resting_rebuild_cost = 4;
+static const float rebuild_cost = 3, resting_rebuild_cost = 4;
 
 void orr_file_shape(orr_physics *physics, uint32_t shape) {
     physics->shapes.home[shape] = (orr_home){physics->arrivals.count, ORR_UNFILED};
@@ -36,10 +43,10 @@ void orr_unfile_shape(orr_physics *physics, uint32_t shape) {
     *home = (orr_home){ORR_NONE, ORR_UNFILED};
 }
 
-static void add_entry(orr_physics *physics, uint32_t shape) {
+static void add_entry(const orr_physics *physics, orr_tree_entries *entries, uint32_t shape) {
     const orr_bounds *bounds = &physics->shapes.bounds[shape];
     vec3s centre = glms_vec3_center(bounds->low, bounds->high);
-    *ORR_APPEND(&physics->work->entries) = (orr_tree_entry){{centre.x, centre.y, centre.z}, shape};
+    *ORR_APPEND(entries) = (orr_tree_entry){{centre.x, centre.y, centre.z}, shape};
 }
 
 // Takes the arrivals as entries. A stirred shape may have been removed since, or be listed twice.
@@ -49,46 +56,87 @@ static void take_arrivals(orr_physics *physics) {
         orr_home home = physics->shapes.home[shape];
         if (!shape || (home.tier == ORR_UNFILED ? home.place != at : home.tier != ORR_RESTING)) continue;
         orr_unfile_shape(physics, shape);
-        add_entry(physics, shape);
+        add_entry(physics, &physics->work->sorter.entries, shape);
     }
     physics->arrivals.count = 0;
 }
 
-static void take_tier(orr_physics *physics, orr_tier tier) {
-    orr_tree *tree = &physics->trees[tier];
-    for (uint32_t place = 0; place < tree->items.count; place++)
-        if (tree->items.items[place]) add_entry(physics, tree->items.items[place]);
-    orr_tree_build(tree, &(orr_tree_entries){0});
-    physics->tallies.holes[tier] = 0;
+static void list_tier(const orr_physics *physics, orr_tier tier, orr_tree_entries *entries) {
+    const orr_tree *tree = &physics->trees[tier];
+    for (uint32_t place = 0; place < tree->items.count; place++) {
+        uint32_t shape = tree->items.items[place];
+        if (!shape) continue;
+        const orr_node *leaf = &tree->nodes.items[place / ORR_FANOUT];
+        orr_tree_entry *entry = ORR_APPEND(entries);
+        entry->item = shape;
+        for (int axis = 0; axis < 3; axis++)
+            entry->centre[axis] =
+                (leaf->low[axis][place % ORR_FANOUT] + leaf->high[axis][place % ORR_FANOUT]) / 2;
+    }
 }
 
 static void refit(orr_physics *physics, orr_tier tier) {
     orr_tree_job job = {physics, tier};
-    ORR_RUN_KERNEL(physics->host, orr_refit_kernel, &job, orr_tree_leaves(&physics->trees[tier]),
-                   REFIT_GRAIN);
-    orr_tree_fit_branches(&physics->trees[tier]);
+    ORR_RUN_KERNEL(physics->host, orr_refit_kernel, &job, orr_tree_twigs(&physics->trees[tier]), REFIT_GRAIN);
+    orr_tree_fit_branches(&physics->trees[tier], 2);
 }
 
-static void build(orr_physics *physics, orr_tier tier, orr_tree_entries *entries) {
-    orr_tree_build(&physics->trees[tier], entries);
-    for (uint32_t place = 0; place < entries->count; place++)
-        physics->shapes.home[entries->items[place].item] = (orr_home){place, (uint8_t)tier};
-    physics->tallies.holes[tier] = physics->trees[tier].items.count - entries->count;
-    refit(physics, tier);
-}
-
-// Builds the resting tree from the entries that rest, and leaves the others.
-static void build_resting(orr_physics *physics, orr_tree_entries *entries) {
-    uint32_t awake = 0;
-    for (uint32_t i = 0; i < entries->count; i++) {
-        orr_tree_entry entry = entries->items[i];
-        if (!(physics->shapes.tag[entry.item].flags & ORR_SHAPE_AWAKE)) continue;
-        entries->items[i] = entries->items[awake];
-        entries->items[awake++] = entry;
+// An entry of shape 0 makes a hole.
+static void install(orr_physics *physics, orr_tier tier, const orr_tree_entries *sorted) {
+    orr_tree_build(&physics->trees[tier], sorted);
+    physics->tallies.holes[tier] = physics->trees[tier].items.count;
+    for (uint32_t place = 0; place < sorted->count; place++) {
+        physics->shapes.home[sorted->items[place].item] = (orr_home){place, (uint8_t)tier};
+        physics->tallies.holes[tier] -= sorted->items[place].item != 0;
     }
-    if (entries->count > awake)
-        build(physics, ORR_RESTING, &(orr_tree_entries){entries->items + awake, entries->count - awake, 0});
-    entries->count = awake;
+    refit(physics, tier);
+    if (tier != ORR_MOVING) return;
+    physics->tallies.moving_waste = 0;
+    physics->tallies.sprawl_when_built = orr_tree_sprawl(&physics->trees[tier]);
+}
+
+static void build(orr_physics *physics, orr_tier tier, orr_sorter *sorter) {
+    orr_sorter_start(sorter);
+    orr_sorter_advance(sorter, physics->host, UINT64_MAX);
+    install(physics, tier, &sorter->entries);
+    sorter->entries.count = 0;
+}
+
+// Everything afresh, each shape in the tree where it belongs. The arrivals are in the sorter.
+static void rebuild_all(orr_physics *physics) {
+    orr_tree_entries *awake = &physics->work->sorter.entries, *resting = &physics->work->next_moving.entries;
+    for (orr_tier tier = ORR_RESTING; tier < ORR_TIER_END; tier++) list_tier(physics, tier, awake);
+    uint32_t count = awake->count;
+    awake->count = resting->count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        orr_tree_entry entry = awake->items[i];
+        orr_tree_entries *own = physics->shapes.tag[entry.item].flags & ORR_SHAPE_AWAKE ? awake : resting;
+        *ORR_APPEND(own) = entry;
+    }
+    build(physics, ORR_RESTING, &physics->work->next_moving);
+    build(physics, ORR_MOVING, &physics->work->sorter);
+    build(physics, ORR_FRESH, &physics->work->sorter);
+    physics->tallies.resting_waste = 0;
+}
+
+// The entries were listed some ticks ago. Those that have gone since become holes, and shapes that have come
+// since go to the fresh tree.
+static void install_next_moving(orr_physics *physics) {
+    orr_workspace *work = physics->work;
+    orr_tree_entries *sorted = &work->next_moving.entries;
+    orr_home *homes = physics->shapes.home;
+    for (uint32_t i = 0; i < sorted->count; i++) {
+        uint32_t shape = sorted->items[i].item;
+        if (shape < physics->shapes.slots.end && homes[shape].tier >= ORR_MOVING)
+            physics->trees[homes[shape].tier].items.items[homes[shape].place] = 0;
+        else
+            sorted->items[i].item = 0;
+    }
+    list_tier(physics, ORR_MOVING, &work->sorter.entries);
+    list_tier(physics, ORR_FRESH, &work->sorter.entries);
+    install(physics, ORR_MOVING, sorted);
+    build(physics, ORR_FRESH, &work->sorter);
+    sorted->count = 0;
 }
 
 static uint32_t filed_in(const orr_physics *physics, orr_tier tier) {
@@ -106,35 +154,47 @@ static void add_up_waste(orr_physics *physics) {
         orr_slots_used(&physics->shapes.slots) - tallies->awake_shapes - filed_in(physics, ORR_RESTING);
     tallies->resting_waste += (float)misplaced + holes_in(physics, ORR_RESTING) / 16;
     float growth = orr_tree_sprawl(&physics->trees[ORR_MOVING]) * w_inverse(tallies->sprawl_when_built) - 1;
-    tallies->moving_waste += (float)(filed_in(physics, ORR_FRESH) + 3 * physics->work->entries.count) +
+    tallies->moving_waste += (float)(filed_in(physics, ORR_FRESH) + 3 * physics->work->sorter.entries.count) +
                              holes_in(physics, ORR_MOVING) +
                              w_positive(growth) * (float)filed_in(physics, ORR_MOVING);
 }
 
+// Gives whether it has brought the moving and fresh trees up to date.
+static bool rebuild_moving(orr_physics *physics) {
+    orr_sorter *arrivals = &physics->work->sorter, *next = &physics->work->next_moving;
+    uint32_t moving = filed_in(physics, ORR_MOVING),
+             fresh = filed_in(physics, ORR_FRESH) + arrivals->entries.count;
+    bool at_once = moving < LARGE_TREE || fresh > moving;
+    if (!next->entries.count) {
+        if (physics->tallies.moving_waste <= rebuild_cost * (float)moving) return false;
+        for (orr_tier tier = ORR_MOVING; tier <= ORR_FRESH; tier++)
+            list_tier(physics, tier, at_once ? &arrivals->entries : &next->entries);
+        if (at_once) {
+            build(physics, ORR_MOVING, arrivals);
+            build(physics, ORR_FRESH, arrivals);
+            return true;
+        }
+        orr_sorter_start(next);
+    }
+    if (next->unsorted.count) {
+        orr_sorter_advance(next, physics->host, (uint64_t)next->entries.count * EFFORT_EACH_TICK);
+        return false;
+    }
+    install_next_moving(physics);
+    return true;
+}
+
 static void update_trees(orr_physics *physics) {
-    orr_tallies *tallies = &physics->tallies;
-    orr_tree_entries *entries = &physics->work->entries;
-    entries->count = 0;
-    ORR_RESERVE(entries, physics->shapes.slots.end);
+    orr_sorter *arrivals = &physics->work->sorter;
     take_arrivals(physics);
     add_up_waste(physics);
-    bool all = tallies->resting_waste > resting_rebuild_cost * (float)filed_in(physics, ORR_RESTING);
-    if (!all && tallies->moving_waste <= rebuild_cost * (float)filed_in(physics, ORR_MOVING)) {
+    if (physics->tallies.resting_waste > resting_rebuild_cost * (float)filed_in(physics, ORR_RESTING)) {
+        rebuild_all(physics);
+    } else if (!rebuild_moving(physics)) {
         refit(physics, ORR_MOVING);
-        if (entries->count) take_tier(physics, ORR_FRESH);
-        entries->count ? build(physics, ORR_FRESH, entries) : refit(physics, ORR_FRESH);
-        return;
+        if (arrivals->entries.count) list_tier(physics, ORR_FRESH, &arrivals->entries);
+        arrivals->entries.count ? build(physics, ORR_FRESH, arrivals) : refit(physics, ORR_FRESH);
     }
-    take_tier(physics, ORR_MOVING);
-    take_tier(physics, ORR_FRESH);
-    if (all) {
-        take_tier(physics, ORR_RESTING);
-        build_resting(physics, entries);
-        tallies->resting_waste = 0;
-    }
-    build(physics, ORR_MOVING, entries);
-    tallies->moving_waste = 0;
-    tallies->sprawl_when_built = orr_tree_sprawl(&physics->trees[ORR_MOVING]);
 }
 
 void orr_refresh_trees(orr_physics *physics) {
@@ -148,26 +208,43 @@ void orr_search_shapes(const orr_physics *physics, const orr_search *search) {
     for (int tier = ORR_RESTING; tier < ORR_TIER_END; tier++) orr_tree_search(&physics->trees[tier], search);
 }
 
-// False if a list was too short. Its count is then what it needs, and it has grown to that.
-static bool search_for_pairs(orr_physics *physics) {
+orr_search orr_search_along(const orr_physics *physics, uint32_t shape, void (*visit)(void *, uint32_t),
+                            void *context) {
+    const orr_solid *solid = &physics->shapes.solid[shape];
+    const orr_sweep *sweep = &physics->shapes.sweep[shape];
+    vec3s half = glms_vec3_adds(orr_solid_half(solid), sweep->swing + sweep->skin + ORR_THINNEST_SKIN);
+    return (orr_search){solid->centre, half, sweep->travel, NULL, visit, context};
+}
+
+// False if it gave up at more than `most` pairs of dynamic shapes.
+static bool search_for_pairs(orr_physics *physics, uint32_t most) {
     orr_pairs *lists = physics->work->pairs;
-    for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) lists[kind].count = 0;
-    for (orr_tree_job job = {physics, ORR_MOVING}; job.tier <= ORR_FRESH; job.tier++)
-        ORR_RUN_KERNEL(physics->host, orr_pairs_kernel, &job, orr_tree_leaves(&physics->trees[job.tier]),
-                       PAIRS_GRAIN);
-    bool fitted = true;
-    for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) {
-        uint32_t wanted = lists[kind].count;
-        if (wanted <= lists[kind].capacity) continue;
-        lists[kind].count = 0;
-        ORR_RESERVE(&lists[kind], wanted);
-        fitted = false;
+    for (bool fitted = false; !fitted;) {
+        for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) lists[kind].count = 0;
+        orr_tree_job job = {physics, ORR_MOVING, .most_pairs = most};
+        for (; job.tier <= ORR_FRESH; job.tier++)
+            ORR_RUN_KERNEL(physics->host, orr_pairs_kernel, &job, orr_tree_twigs(&physics->trees[job.tier]),
+                           PAIRS_GRAIN);
+        if (job.pairs > most) return false;
+        // A list that was too short has counted what it needs.
+        fitted = true;
+        for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) {
+            uint32_t wanted = lists[kind].count;
+            if (wanted <= lists[kind].capacity) continue;
+            lists[kind].count = 0;
+            ORR_RESERVE(&lists[kind], wanted);
+            fitted = false;
+        }
     }
-    return fitted;
+    return true;
 }
 
 void orr_find_pairs(orr_physics *physics) {
     physics->tallies.placed = false; // steering may have changed velocities, and so the sweeps
     orr_refresh_trees(physics);
-    while (!search_for_pairs(physics)) continue;
+    physics->tallies.dropped_overlaps = 0;
+    if (search_for_pairs(physics, PAIRS_EACH * physics->tallies.awake_shapes + SPARE_PAIRS)) return;
+    orr_hide_pileups(physics);
+    search_for_pairs(physics, UINT32_MAX);
+    orr_pair_pileups(physics);
 }

@@ -10,6 +10,9 @@ void orr_stir_shape(orr_physics *physics, uint32_t shape);
 
 // Places every awake shape and brings the trees up to date, unless nothing has changed since last time.
 void orr_refresh_trees(orr_physics *physics);
+// A search for all that a shape may meet on its expected path.
+orr_search orr_search_along(const orr_physics *physics, uint32_t shape, void (*visit)(void *, uint32_t),
+                            void *context);
 // Visits the shapes of all the trees.
 void orr_search_shapes(const orr_physics *physics, const orr_search *search);
 
@@ -31,11 +34,16 @@ static inline orr_pair_kind orr_classify_pair(const orr_physics *physics, orr_pa
     return both & ORR_SHAPE_EVENTS && physics->settings.events ? ORR_SENSOR_PAIR : ORR_PAIR_KIND_COUNT;
 }
 
+// Takes the shapes of pile-ups out of the trees until those are next refitted; then adds their pairs.
+void orr_hide_pileups(orr_physics *physics);
+void orr_pair_pileups(orr_physics *physics);
+
 typedef struct orr_tree_job {
     orr_physics *physics;
     orr_tier tier;
+    uint32_t pairs, most_pairs; // of dynamic shapes; the search gives up once there are too many
 } orr_tree_job;
 
-// Both work on a range of that tier's leaves.
+// Both work on a range of that tier's twigs.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_refit_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_pairs_kernel);

@@ -4,7 +4,7 @@
 #include "physics/physics.h"
 #include "physics/sleep.h"
 
-enum { NARROW_GRAIN = 128 };
+enum { NARROW_GRAIN = 128, MARKING_GRAIN = 4096, CONTACTS_AHEAD = 6 };
 
 static const float lopsided_ratio = 10;
 
@@ -12,12 +12,19 @@ static bool is_dynamic(const orr_physics *physics, uint32_t body) {
     return physics->bodies.body[body].motion == ORR_DYNAMIC;
 }
 
-// Solid contacts with what is not dynamic are counted, so that the search for snags can skip most bodies.
-static void count_if_fixed(orr_physics *physics, const orr_contact *contact, int change) {
+static void count_if_solid(orr_physics *physics, const orr_contact *contact, int change) {
     if (contact->flags & ORR_CONTACT_SENSOR) return;
-    for (int side = 0; side < 2; side++)
-        if (!is_dynamic(physics, contact->body[1 - side]))
-            physics->bodies.body[contact->body[side]].fixed_contacts += (uint32_t)change;
+    for (int side = 0; side < 2; side++) {
+        orr_body *body = &physics->bodies.body[contact->body[side]];
+        body->solid_contacts += (uint32_t)change;
+        if (!is_dynamic(physics, contact->body[1 - side])) body->fixed_contacts += (uint32_t)change;
+    }
+}
+
+static void set_lopsided(orr_physics *physics, uint32_t slot, bool lopsided) {
+    uint8_t *flags = &physics->contacts.contact[slot].flags;
+    physics->tallies.lopsided_contacts += (uint32_t)(lopsided - !!(*flags & ORR_CONTACT_LOPSIDED));
+    *flags = (uint8_t)((*flags & ~ORR_CONTACT_LOPSIDED) | (lopsided ? ORR_CONTACT_LOPSIDED : 0));
 }
 
 uint32_t orr_add_contact(orr_physics *physics, const orr_contact *given, const orr_manifold *manifold) {
@@ -34,7 +41,7 @@ uint32_t orr_add_contact(orr_physics *physics, const orr_contact *given, const o
         links[slot].next[side] = *first;
         *first = 2 * slot + side;
     }
-    count_if_fixed(physics, contact, 1);
+    count_if_solid(physics, contact, 1);
     orr_mix_materials(physics, slot);
     orr_index_add(&physics->contact_index, orr_hash_pair(&contact->pair), slot);
     orr_list_contact(physics, slot);
@@ -50,7 +57,8 @@ void orr_remove_contact(orr_physics *physics, uint32_t slot) {
         *(previous ? &links[previous / 2].next[previous % 2]
                    : &physics->bodies.body[contact->body[side]].first_edge) = next;
     }
-    count_if_fixed(physics, contact, -1);
+    count_if_solid(physics, contact, -1);
+    set_lopsided(physics, slot, false);
     orr_set_colour(physics, slot, ORR_UNCOLOURED);
     orr_index_remove(&physics->contact_index, orr_hash_pair(&contact->pair), slot);
     orr_unlist_contact(physics, slot);
@@ -66,9 +74,7 @@ void orr_mix_materials(orr_physics *physics, uint32_t slot) {
     float inverse_a = physics->bodies.inertia[bodies[0]].inverse_mass,
           inverse_b = physics->bodies.inertia[bodies[1]].inverse_mass;
     float of_heavier = w_min(inverse_a, inverse_b);
-    bool lopsided = of_heavier > 0 && w_max(inverse_a, inverse_b) > lopsided_ratio * of_heavier;
-    uint8_t *flags = &physics->contacts.contact[slot].flags;
-    *flags = (uint8_t)((*flags & ~ORR_CONTACT_LOPSIDED) | (lopsided ? ORR_CONTACT_LOPSIDED : 0));
+    set_lopsided(physics, slot, of_heavier > 0 && w_max(inverse_a, inverse_b) > lopsided_ratio * of_heavier);
 }
 
 uint32_t orr_colours_in_use(const orr_physics *physics, uint32_t slot) {
@@ -119,6 +125,10 @@ static void add_new_contacts(orr_physics *physics) {
     orr_sort_ranking(&work->ranking);
     for (uint32_t i = 0; i < work->ranking.count; i++) {
         const orr_new_contact *made = &work->new_contacts.items[work->ranking.items[i].item];
+        if (i + CONTACTS_AHEAD < work->ranking.count)
+            orr_prefetch_pair(
+                physics,
+                &work->new_contacts.items[work->ranking.items[i + CONTACTS_AHEAD].item].contact.pair);
         uint32_t slot = orr_add_contact(physics, &made->contact, &made->manifold);
         orr_set_colour(physics, slot, free_colour(physics, slot));
         // A sleeper joins this very tick, with the manifolds that it fell asleep with.
@@ -129,10 +139,16 @@ static void add_new_contacts(orr_physics *physics) {
     }
 }
 
+static void mark_unseen(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    const orr_physics *physics = context;
+    for (uint32_t at = begin; at < end; at++)
+        physics->contacts.contact[physics->awake_contacts.items[at]].flags &= (uint8_t)~ORR_CONTACT_SEEN;
+}
+
 void orr_update_contacts(orr_physics *physics) {
     orr_workspace *work = physics->work;
-    for (uint32_t i = 0; i < physics->awake_contacts.count; i++)
-        physics->contacts.contact[physics->awake_contacts.items[i]].flags &= (uint8_t)~ORR_CONTACT_SEEN;
+    orr_run(physics->host, mark_unseen, physics, physics->awake_contacts.count, MARKING_GRAIN);
     size_t pairs = 0;
     for (int kind = 0; kind < ORR_SENSOR_PAIR; kind++) pairs += work->pairs[kind].count;
     work->new_contacts.count = 0;

@@ -52,10 +52,11 @@ typedef struct orr_extent {
 typedef struct orr_body {
     orr_id id;
     uint32_t first_shape;
-    uint32_t first_edge;     // of its list of contacts; see orr_contact_links
-    uint32_t awake_at;       // its place in the awake list plus one, or 0 if it rests
-    uint32_t colours;        // a bit for the colour of each of its contacts, if it is dynamic
-    uint32_t fixed_contacts; // how many solid ones it has with bodies that are not dynamic
+    uint32_t first_edge; // of its list of contacts; see orr_contact_links
+    uint32_t awake_at;   // its place in the awake list plus one, or 0 if it rests
+    uint32_t colours;    // a bit for the colour of each of its contacts, if it is dynamic
+    uint32_t solid_contacts;
+    uint32_t fixed_contacts; // those of them with bodies that are not dynamic
     uint8_t motion;          // an orr_motion
     bool visited;            // by the search for islands; false between searches
 } orr_body;
@@ -204,6 +205,8 @@ enum {
 };
 
 #define ORR_PARTING_GAP 0.005F
+// Two skins must add up to more than that, or a contact would be lost before it had parted.
+#define ORR_THINNEST_SKIN 0.003F
 
 typedef struct orr_contact {
     orr_pair pair;
@@ -259,9 +262,10 @@ typedef struct orr_physics_settings {
 } orr_physics_settings;
 
 typedef struct orr_tallies {
-    uint32_t awake_shapes, torqued_bodies, trigger_shapes;
-    bool settling; // a body that is not dynamic may be ready to rest
-    bool placed;   // the solids, bounds and trees show where everything is now
+    uint32_t awake_shapes, torqued_bodies, trigger_shapes, lopsided_contacts;
+    uint64_t dropped_overlaps; // in the last tick: see pileups.c
+    bool settling;             // a body that is not dynamic may be ready to rest
+    bool placed;               // the solids, bounds and trees show where everything is now
     // The broad phase rebuilds a tree once it has lost as much time to the old one as that costs.
     uint32_t holes[ORR_TIER_END];
     float moving_waste, resting_waste, sprawl_when_built;

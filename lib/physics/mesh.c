@@ -52,6 +52,7 @@ static void build_tree(orr_mesh *mesh) {
         *ORR_APPEND(&entries) = (orr_tree_entry){{centre.x, centre.y, centre.z}, triangle + 1};
     }
     orr_tree *tree = &mesh->tree;
+    orr_sort_entries(entries.items, entries.count);
     orr_tree_build(tree, &entries);
     ORR_RELEASE_ARRAY(&entries);
     for (uint32_t place = 0; place < tree->items.count; place++) {
@@ -59,7 +60,7 @@ static void build_tree(orr_mesh *mesh) {
         orr_bounds bounds = item ? triangle_bounds(mesh, item - 1) : ORR_EMPTY_BOUNDS;
         orr_tree_set(tree, place, &bounds);
     }
-    orr_tree_fit_branches(tree);
+    orr_tree_fit_branches(tree, 1);
 }
 
 static void *duplicate(const void *data, size_t size, uint64_t *hash) {

@@ -30,8 +30,6 @@ const orr_indices *orr_integrate(orr_physics *physics) {
     ORR_RESERVE(&work->strays, physics->awake_bodies.count);
     ORR_RUN_KERNEL(physics->host, orr_integrate_kernel, physics, physics->awake_bodies.count,
                    INTEGRATION_GRAIN);
-    for (uint32_t mover = 1; mover < work->movers.count; mover++)
-        physics->bodies.mover[work->movers.items[mover]] = 0;
     physics->tallies.placed = false;
     return &work->strays;
 }

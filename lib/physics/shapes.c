@@ -6,8 +6,7 @@
 
 enum { PLACING_GRAIN = 512 };
 
-// Two skins must add up to more than ORR_PARTING_GAP, or a contact would be lost before it had parted.
-static const float thinnest_skin = 0.003F, thickest_skin = 0.01F;
+static const float thickest_skin = 0.01F;
 
 static const versors no_rotation = {{0, 0, 0, 1}};
 
@@ -34,7 +33,7 @@ static void attach(orr_physics *physics, uint32_t shape, const orr_part *part) {
     physics->shapes.tag[shape].type = (uint8_t)given->type;
     physics->shapes.tag[shape].size = glms_vec3_norm(solid->half) + solid->radius;
     physics->shapes.sweep[shape].skin =
-        w_clamp(0.02F * orr_solid_thickness(solid), thinnest_skin, thickest_skin);
+        w_clamp(0.02F * orr_solid_thickness(solid), ORR_THINNEST_SKIN, thickest_skin);
 }
 
 void orr_attach_shapes(orr_physics *physics, uint32_t body, const orr_shape *shape) {

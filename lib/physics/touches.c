@@ -2,6 +2,7 @@
 //
 // A tick reports all its begins and then all its ends, each in the fixed order. So a body that rolls from one
 // triangle of a mesh to the next never stops touching the mesh.
+#include "base/filter.h"
 #include "physics/contacts.h"
 #include "physics/physics.h"
 
@@ -76,22 +77,34 @@ static bool settle_muted(orr_physics *physics, uint32_t slot) {
     return manifold->point[0].separation > ORR_PARTING_GAP;
 }
 
+// Most contacts go on as they were. Their tick's flags are cleared here, and the others' once they are read.
+static bool has_news(void *context, uint32_t slot) {
+    orr_contact *contact = &((orr_physics *)context)->contacts.contact[slot];
+    int state = contact->flags & (ORR_CONTACT_SEEN | ORR_CONTACT_TOUCHING | ORR_CONTACT_MUTED);
+    int change = contact->flags & ORR_CONTACT_TOUCHING ? ORR_CONTACT_PARTED : ORR_CONTACT_MET;
+    bool news = ((state & ~ORR_CONTACT_TOUCHING) != ORR_CONTACT_SEEN) | !!(contact->flags & change);
+    contact->flags &= news ? UINT8_MAX : LASTING_FLAGS;
+    return news;
+}
+
+ORR_FILTER_TASK(keep_news, has_news)
+
 void orr_report_touches(orr_physics *physics) {
     orr_workspace *work = physics->work;
     orr_ranking *begins = &work->ranking, *ends = &work->second_ranking;
-    orr_indices *lost = &work->list;
-    begins->count = ends->count = lost->count = 0;
-    for (uint32_t i = 0; i < physics->awake_contacts.count; i++) {
-        uint32_t slot = physics->awake_contacts.items[i];
+    orr_indices *news = &work->list;
+    begins->count = ends->count = news->count = 0;
+    orr_run_filter(physics->host, keep_news, physics, &physics->awake_contacts, news);
+    for (uint32_t i = 0; i < news->count; i++) {
+        uint32_t slot = news->items[i];
         orr_contact *contact = &physics->contacts.contact[slot];
         uint8_t flags = contact->flags;
         contact->flags &= LASTING_FLAGS;
-        if (flags == (ORR_CONTACT_SEEN | ORR_CONTACT_TOUCHING | ORR_CONTACT_MET)) continue;
         bool was = flags & ORR_CONTACT_TOUCHING, met = flags & ORR_CONTACT_MET,
              gone = !(flags & ORR_CONTACT_SEEN);
         bool parted =
             gone || flags & ORR_CONTACT_PARTED || (flags & ORR_CONTACT_MUTED && settle_muted(physics, slot));
-        if (gone) *ORR_APPEND(lost) = slot;
+        if (gone) orr_prefetch_pair(physics, &contact->pair);
         if (!is_reported(physics, contact)) {
             set_touching(physics, slot, (was || met) && !parted);
             continue;
@@ -101,7 +114,9 @@ void orr_report_touches(orr_physics *physics) {
     }
     set_all_touching(physics, begins, true);
     set_all_touching(physics, ends, false);
-    for (uint32_t i = 0; i < lost->count; i++) orr_remove_contact(physics, lost->items[i]);
+    for (uint32_t i = 0; i < news->count; i++)
+        if (!(physics->contacts.contact[news->items[i]].flags & ORR_CONTACT_SEEN))
+            orr_remove_contact(physics, news->items[i]);
 }
 
 void orr_end_contacts_of(orr_physics *physics, uint32_t body) {

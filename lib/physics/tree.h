@@ -2,10 +2,12 @@
 //
 // It is built once by median splits, then refitted as things move. Node i of a level holds the boxes of
 // nodes 8i to 8i + 7 of the level below; the lowest level's nodes, the leaves, hold the items' own boxes.
+// The nodes just above the leaves are twigs; a tree that is not empty has at least one.
 // Its shape decides only how fast a search is, never what the search finds.
 #pragma once
 
 #include "base/geometry.h"
+#include "orrery/host.h"
 
 enum { ORR_FANOUT = 8, ORR_TREE_LEVELS = 11 };
 
@@ -39,11 +41,30 @@ typedef struct orr_tree_entry {
 
 typedef ORR_ARRAY(orr_tree_entry) orr_tree_entries;
 
-// Sorts the entries into leaves. Follow it by filling every leaf, then with orr_tree_fit_branches.
-void orr_tree_build(orr_tree *tree, orr_tree_entries *entries);
+// Puts each eight entries that are near each other together, and likewise each eight of those groups.
+void orr_sort_entries(orr_tree_entry *entries, uint32_t count);
+
+typedef struct orr_range {
+    uint32_t first, count;
+} orr_range;
+
+// The same in instalments, on the host's threads. Fill in the entries, start it, and advance it until it says
+// that it is done. `effort` is in splits of one entry; the whole job takes about log2(count) for each entry.
+typedef struct orr_sorter {
+    orr_tree_entries entries;
+    ORR_ARRAY(orr_range) unsorted, short_ranges;
+} orr_sorter;
+
+void orr_sorter_start(orr_sorter *sorter);
+bool orr_sorter_advance(orr_sorter *sorter, const orr_host *host, uint64_t effort);
+void orr_sorter_free(orr_sorter *sorter);
+
+// Lays out a tree for sorted entries. Follow it by filling every leaf, then fitting the branches.
+void orr_tree_build(orr_tree *tree, const orr_tree_entries *entries);
 void orr_tree_set(orr_tree *tree, uint32_t place, const orr_bounds *bounds);
-void orr_tree_fit_branches(orr_tree *tree);
-// The sum of the leaves' sizes, which grows as moving items make the tree slower.
+// From this level up; the leaves are level 0.
+void orr_tree_fit_branches(orr_tree *tree, uint32_t level);
+// The sum of a sample of the leaves' sizes, which grows as moving items make the tree slower.
 float orr_tree_sprawl(const orr_tree *tree);
 void orr_tree_copy(orr_tree *to, const orr_tree *from);
 void orr_tree_free(orr_tree *tree);
@@ -52,7 +73,30 @@ static inline uint32_t orr_tree_leaves(const orr_tree *tree) {
     return tree->items.count / ORR_FANOUT;
 }
 
-orr_bounds orr_node_bounds(const orr_node *node);
+static inline uint32_t orr_tree_twigs(const orr_tree *tree) {
+    return (orr_tree_leaves(tree) + ORR_FANOUT - 1) / ORR_FANOUT;
+}
+
+static inline void orr_node_set(orr_node *node, uint32_t child, const orr_bounds *bounds) {
+    W_UNROLL for (int axis = 0; axis < 3; axis++) {
+        node->low[axis][child] = bounds->low.raw[axis];
+        node->high[axis][child] = bounds->high.raw[axis];
+    }
+}
+
+static inline orr_bounds orr_node_bounds(const orr_node *node) {
+    orr_bounds all = {0};
+    W_UNROLL for (int axis = 0; axis < 3; axis++) {
+        float low = node->low[axis][0], high = node->high[axis][0];
+        W_UNROLL for (int child = 1; child < ORR_FANOUT; child++) {
+            low = ORR_MIN(node->low[axis][child], low);
+            high = ORR_MAX(node->high[axis][child], high);
+        }
+        all.low.raw[axis] = low;
+        all.high.raw[axis] = high;
+    }
+    return all;
+}
 
 // A box that moves in a straight line, or stays where it is.
 typedef struct orr_search {

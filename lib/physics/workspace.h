@@ -19,7 +19,7 @@ typedef struct orr_ranked {
 
 typedef ORR_ARRAY(orr_ranked) orr_ranking;
 
-// A mover is a dynamic body with a contact to solve. The solver holds only what contacts and gravity have
+// A mover is a dynamic body with a solid contact. The solver holds only what contacts and gravity have
 // added to the motion that it came with, so every other body is mover 0, to which nothing is added.
 //
 // While solving, the angular parts are in the mover's `response` frame, where its inertia is 1. One vector
@@ -53,6 +53,7 @@ typedef struct orr_batches {
     ORR_ARRAY(orr_batch) list;
     orr_indices contacts; // for each lane of each batch; 0 in a spare lane
     ORR_ARRAY(float) constraints;
+    uint32_t size; // of those, in wide floats
 } orr_batches;
 
 typedef struct orr_sensed {
@@ -66,8 +67,10 @@ typedef struct orr_workspace {
     ORR_ARRAY(orr_new_contact) new_contacts;
     ORR_ARRAY(orr_sensed) sensed;
     orr_ranking ranking, second_ranking;
-    orr_tree_entries entries;
-    orr_indices stack, list;
+    orr_ranking piled; // the shapes of pile-ups, by cell
+    // The second is the one thing here that outlasts a tick. Any list of shapes would do for it.
+    orr_sorter sorter, next_moving;
+    orr_indices list;
     orr_indices deflected; // bodies that the solver knocked well off their expected path
     orr_indices strays;    // bodies that left the world
 

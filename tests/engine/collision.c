@@ -87,40 +87,79 @@ static uint64_t pairs_by_brute_force(const orr_physics *physics) {
     return sum;
 }
 
-static orr_body_def any_size(dice *rng) {
+static orr_body_def any_size(dice *rng, double reach) {
     double size = pow(10, uniform(rng, -2, roll(rng, 20) ? 0 : 1.3));
-    orr_body_def def = cube_at(v3_add(random_v3(rng, 9), (v3){50000, 0, 0}, roll(rng, 2)));
+    orr_body_def def = cube_at(v3_add(random_v3(rng, reach), (v3){50000, 0, 0}, roll(rng, 2)));
     def.shape = random_shape(rng, size / 2, size);
     def.motion = roll(rng, 4) ? ORR_DYNAMIC : ORR_STATIC;
     def.damping[0] = def.damping[1] = 5;
     return moving(def, random_v3(rng, roll(rng, 3) ? 0 : 20));
 }
 
-Test(collision, the_broad_phase_finds_every_pair_once_through_spawns_sleep_and_teleports) {
-    for (orr_simd simd = ORR_SIMD_SCALAR; simd < ORR_SIMD_COUNT; simd++) {
-        dice rng = {simd};
-        orr_world *world = new_world(0, true);
-        orr_host host = scrambling_host(simd);
-        for (int i = 0; i < 600; i++) add(world, any_size(&rng));
-        for (int tick = 0; tick < 150 && orr_world_set_host(world, &host, NULL); tick++) {
-            orr_command commands[] = {{ORR_DO_SPAWN, .def = any_size(&rng)}, {ORR_DO_REMOVE}, {0}};
-            commands[1].body.id = 1 + roll(&rng, 600);
-            commands[2] =
-                set_command(commands[1].body.id / 2 + 1, any_size(&rng), ORR_SET_POSITION | ORR_SET_VELOCITY);
+static uint64_t pairs_found(orr_physics *physics) {
+    orr_find_pairs(physics);
+    uint64_t sum = 0;
+    for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) {
+        const orr_pairs *pairs = &physics->work->pairs[kind];
+        for (uint32_t i = 0; i < pairs->count; i++)
+            sum += pair_checksum(pairs->items[i].shape[0], pairs->items[i].shape[1]);
+    }
+    return sum;
+}
+
+// Gives on how many ticks the next moving tree was being sorted.
+static int churn_and_compare(orr_simd simd, uint32_t bodies, double reach, int every) {
+    dice rng = {simd};
+    orr_world *world = new_world(0, true);
+    orr_host host = scrambling_host(simd);
+    int sorting = 0;
+    for (uint32_t i = 0; i < bodies; i++) add(world, any_size(&rng, reach));
+    for (int tick = 0; tick < 150 && orr_world_set_host(world, &host, NULL); tick++) {
+        for (uint32_t i = 0; i < 1 + bodies / 100; i++) {
+            orr_command commands[] = {{ORR_DO_SPAWN, .def = any_size(&rng, reach)}, {ORR_DO_REMOVE}, {0}};
+            commands[1].body.id = 1 + roll(&rng, bodies);
+            commands[2] = set_command(commands[1].body.id / 2 + 1, any_size(&rng, reach),
+                                      ORR_SET_POSITION | ORR_SET_VELOCITY);
             orr_apply_commands(world, commands, 3, NULL);
-            orr_find_pairs(&world->physics);
-            uint64_t sum = 0;
-            for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) {
-                const orr_pairs *pairs = &world->physics.work->pairs[kind];
-                for (uint32_t i = 0; i < pairs->count; i++)
-                    sum += pair_checksum(pairs->items[i].shape[0], pairs->items[i].shape[1]);
-            }
-            cr_assert(sum && sum == pairs_by_brute_force(&world->physics), "%s, tick %d", orr_simd_name(simd),
-                      tick);
-            run(world, 1);
         }
+        sorting += world->physics.work->next_moving.entries.count > 0;
+        uint64_t sum = tick % every ? 1 : pairs_found(&world->physics);
+        cr_assert(sum && (tick % every || sum == pairs_by_brute_force(&world->physics)), "%s, tick %d",
+                  orr_simd_name(simd), tick);
+        run(world, 1);
+    }
+    orr_world_destroy(world);
+    return sorting;
+}
+
+Test(collision, the_broad_phase_finds_every_pair_once_through_spawns_sleep_and_teleports) {
+    for (orr_simd simd = ORR_SIMD_SCALAR; simd < ORR_SIMD_COUNT; simd++) churn_and_compare(simd, 400, 9, 1);
+}
+
+Test(collision, a_tree_that_is_sorted_over_several_ticks_misses_nothing) {
+    cr_expect_gt(churn_and_compare(ORR_SIMD_BEST, 6000, 40, 30), 5);
+}
+
+Test(collision, a_pile_up_costs_few_contacts_stays_on_the_ground_and_comes_apart) {
+    enum { COUNT = 400 };
+    uint64_t hashes[2];
+    for (int way = 0; way < 2; way++) {
+        orr_world *world = new_world(GRAVITY, true);
+        orr_host host = way ? scrambling_host(ORR_SIMD_BEST) : (orr_host){0};
+        orr_world_set_host(world, &host, NULL);
+        add_ground(world);
+        for (int i = 0; i < COUNT; i++)
+            add(world, i % 2 ? cube_at((v3){0.2, 1.2, 0.2}) : sphere_at(0.5, (v3){0.2, 1.2, 0.2}));
+        run(world, 1);
+        cr_expect_eq(orr_world_counts(world).contacts, COUNT - 1);
+        cr_expect_eq(orr_world_counts(world).dropped_overlaps, COUNT * (COUNT - 1) / 2 - (COUNT - 1));
+        run(world, 400);
+        for (orr_id id = 2; id < COUNT + 2; id++) cr_assert_gt(state_of(world, id).position[1], 0.3);
+        cr_expect_eq(orr_world_counts(world).dropped_overlaps, 0);
+        hashes[way] = orr_world_hash(world);
         orr_world_destroy(world);
     }
+    cr_expect_eq(hashes[0], hashes[1]);
 }
 
 Test(collision, a_broken_mesh_is_refused_by_its_cause) {

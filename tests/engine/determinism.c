@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 // If this changes, so does the arithmetic: raise ORR_SIMULATION_VERSION.
-static const uint64_t pinned_chaos = 0x509d031811a5d677;
+static const uint64_t pinned_chaos = 0x792a9f27eed81a8a;
 
 static uint64_t run_chaos(orr_host host) {
     orr_world *world = chaos_world(1, 500);

@@ -92,7 +92,7 @@ Test(world, props_merge_and_are_hashed_and_an_end_is_final) {
     expect_json(orr_world_events(world, &(size_t){0})->data, "7");
     run_command(world, (orr_command){ORR_DO_END, .result = packed(&value, "\"draw\"")});
     orr_outcome outcome;
-    orr_bytes result;
+    orr_bytes result = {0};
     orr_world_step(world, &(orr_command){ORR_DO_REMOVE, .body.id = id}, 1, &outcome);
     cr_expect(outcome.error.status == ORR_ENDED && orr_world_tick(world) == 6 &&
               orr_world_ended(world, &result));

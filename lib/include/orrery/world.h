@@ -56,6 +56,7 @@ ORR_API bool orr_world_ended(const orr_world *world, orr_bytes *result);
 
 typedef struct orr_counts {
     uint32_t bodies, shapes, awake_bodies, agents, contacts;
+    uint64_t dropped_overlaps; // between bodies piled on one spot, in the last tick
 } orr_counts;
 
 ORR_API orr_counts orr_world_counts(const orr_world *world);

@@ -10,18 +10,23 @@ W_INLINE wide_change gather_change(const orr_change *changes, const uint32_t *mo
     return (wide_change){W_GATHER(changes, linear, movers).v, W_GATHER(changes, angular, movers).v};
 }
 
-static void move(orr_physics *physics, const uint32_t *bodies, uint32_t own_lanes, wide_change motion) {
+static void turn(orr_physics *physics, const uint32_t *bodies, wide3 by) {
+    wmask turns = w3_dot(by, by) > 0.0F;
+    if (!w_any(turns)) return;
     wide4 rotation = W_GATHER(physics->bodies.rotation, quaternion, bodies);
-    wide4 turned = w_compose(w_turn_by(motion.angular), rotation);
+    wide4 turned = w_compose(w_turn_by(by), rotation);
     wide scale = w_inverse(w_sqrt(w3_dot(turned.v, turned.v) + turned.w * turned.w));
-    wmask turns = w3_dot(motion.angular, motion.angular) > 0.0F;
-    W_SCATTER(physics->bodies.rotation, quaternion, bodies,
-              (wide4){w3_select(turns, w3_scale(turned.v, scale), rotation.v),
-                      w_select(turns, turned.w * scale, rotation.w)});
+    rotation = (wide4){w3_select(turns, w3_scale(turned.v, scale), rotation.v),
+                       w_select(turns, turned.w * scale, rotation.w)};
+    W_SCATTER(physics->bodies.rotation, quaternion, bodies, rotation);
+}
+
+static void move(orr_physics *physics, const uint32_t *bodies, uint32_t own_lanes, wide3 by) {
     orr_row rows[ORR_LANES];
-    w_to_rows((wide4){motion.linear, w_all(0)}, rows);
+    w_to_rows((wide4){by, w_all(0)}, rows);
     ORR_EACH_BIT(lane, own_lanes) {
         orr_point *position = &physics->bodies.position[bodies[lane]];
+        physics->bodies.mover[bodies[lane]] = 0;
         orr_point_shift(position, position, rows[lane]);
         if (orr_is_in_world(position)) continue;
         orr_indices *strays = &physics->work->strays;
@@ -71,7 +76,8 @@ void ORR_KERNEL(orr_integrate_kernel)(void *context, uint32_t begin, uint32_t en
                   next_velocity(linear, faster.linear, dt, ORR_MAX_SPEED));
         W_SCATTER(physics->bodies.velocity, angular, bodies,
                   next_velocity(angular, faster.angular, dt, ORR_MAX_SPIN));
-        move(physics, bodies, w_batch_bits(at, end), motion);
+        turn(physics, bodies, motion.angular);
+        move(physics, bodies, w_batch_bits(at, end), motion.linear);
         if (physics->settings.sleep) count_stillness(physics, bodies, motion, touches);
     }
 }

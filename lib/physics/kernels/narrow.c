@@ -132,6 +132,13 @@ static void collide(batch *lanes, orr_pair_kind kind, uint32_t own_lanes) {
                    w3_add(centre_offset(lanes, &pair, &approach), w3_sub(lever_a.v, lever_b.v)));
 }
 
+W_INLINE void prefetch_shapes(const orr_physics *physics, const orr_pair *pair) {
+    W_UNROLL for (int side = 0; side < 2; side++) {
+        __builtin_prefetch(&physics->shapes.solid[pair->shape[side]]);
+        __builtin_prefetch(&physics->shapes.sweep[pair->shape[side]]);
+    }
+}
+
 void ORR_KERNEL(orr_narrow_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_narrow_job *job = context;
@@ -143,6 +150,8 @@ void ORR_KERNEL(orr_narrow_kernel)(void *context, uint32_t begin, uint32_t end, 
             lanes.a[lane] = lanes.pairs[lane]->shape[0];
             lanes.b[lane] = lanes.pairs[lane]->shape[1];
         }
+        for (uint32_t next = at + ORR_LANES; next < ORR_MIN(at + 2 * ORR_LANES, end); next++)
+            prefetch_shapes(job->physics, &pairs[next]);
         collide(&lanes, job->kind, w_batch_bits(at, end));
     }
 }

@@ -1,31 +1,16 @@
-// Refitting a tree's leaves, and finding the pairs whose bounds overlap, a leaf of eight shapes at a time.
+// Finding the pairs whose bounds overlap: twig against twig, then leaf against leaf, eight boxes at a time.
 #define ORR_AT_MOST_8_LANES
 #include "physics/broad.h"
-#include "physics/cast.h"
 #include "physics/shapes.h"
 #include "physics/workspace.h"
-
-void ORR_KERNEL(orr_refit_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
-    const orr_tree_job *job = context;
-    orr_tree *tree = &job->physics->trees[job->tier];
-    for (uint32_t place = begin * ORR_FANOUT; place < end * ORR_FANOUT; place += ORR_LANES) {
-        orr_node *leaf = &tree->nodes.items[place / ORR_FANOUT];
-        wide3 low = W_GATHER(job->physics->shapes.bounds, low, &tree->items.items[place]).v;
-        wide3 high = W_GATHER(job->physics->shapes.bounds, high, &tree->items.items[place]).v;
-        wide lows[3] = {low.x, low.y, low.z}, highs[3] = {high.x, high.y, high.z};
-        W_UNROLL for (int axis = 0; axis < 3; axis++) {
-            w_store(&leaf->low[axis][place % ORR_FANOUT], lows[axis]);
-            w_store(&leaf->high[axis][place % ORR_FANOUT], highs[axis]);
-        }
-    }
-}
 
 enum { HELD_PAIRS = 128, HELD_OVERLAPS = 1024 };
 
 // Pairs are held here and handed over in runs, so that threads seldom meet at the shared lists.
 typedef struct finder {
     orr_physics *physics;
+    orr_tree_job *job;
+    bool given_up;
     uint32_t overlap_count;
     uint32_t overlaps[HELD_OVERLAPS][2];
     uint32_t held_count[ORR_PAIR_KIND_COUNT];
@@ -60,28 +45,27 @@ static void hold_triangle(void *context, uint32_t item) {
 
 static void hold_triangles(finder *found, orr_pair_kind kind, orr_pair pair) {
     const orr_physics *physics = found->physics;
-    const orr_solid *solid = &physics->shapes.solid[pair.shape[1]];
-    const orr_sweep *sweep = &physics->shapes.sweep[pair.shape[1]];
-    float padding = sweep->swing + sweep->skin + physics->shapes.sweep[pair.shape[0]].skin;
-    orr_search search = {.centre = solid->centre,
-                         .half = glms_vec3_adds(orr_solid_half(solid), padding),
-                         .travel = sweep->travel,
-                         .visit = hold_triangle,
-                         .context = &(mesh_pair){found, kind, pair}};
+    mesh_pair meeting = {found, kind, pair};
+    orr_search search = orr_search_along(physics, pair.shape[1], hold_triangle, &meeting);
     orr_search_mesh(physics, pair.shape[0], &search);
 }
 
 static void classify_overlaps(finder *found) {
+    const orr_shape_tag *tags = found->physics->shapes.tag;
+    uint32_t dynamic = 0;
     for (uint32_t i = 0; i < found->overlap_count; i++) {
         orr_pair pair = {{found->overlaps[i][0], found->overlaps[i][1]}, 0};
         orr_pair_kind kind = orr_classify_pair(found->physics, &pair);
         if (kind == ORR_PAIR_KIND_COUNT) continue;
-        if (found->physics->shapes.tag[pair.shape[0]].type == ORR_MESH)
+        dynamic += kind < ORR_SENSOR_PAIR &&
+                   tags[pair.shape[0]].flags & tags[pair.shape[1]].flags & ORR_SHAPE_DYNAMIC;
+        if (tags[pair.shape[0]].type == ORR_MESH)
             hold_triangles(found, kind, pair);
         else
             hold(found, kind, pair);
     }
     found->overlap_count = 0;
+    found->given_up = orr_claim(&found->job->pairs, dynamic) + dynamic > found->job->most_pairs;
 }
 
 typedef struct wide_box {
@@ -111,78 +95,95 @@ W_INLINE uint32_t overlapping(const orr_node *node, const wide_box *box) {
     return bits;
 }
 
-typedef struct leaf {
-    const orr_node *node;
-    const uint32_t *shapes;
-} leaf;
-
-static leaf leaf_of(const orr_tree *tree, uint32_t index) {
-    return (leaf){&tree->nodes.items[index], &tree->items.items[(size_t)index * ORR_FANOUT]};
-}
-
-// Pairs the `candidates` of one leaf with the shapes of another, or with the later shapes of itself.
-W_INLINE void meet_leaves(finder *found, leaf own, uint32_t candidates, leaf other) {
+// A bit 8 * i + j for each child i of `own` that overlaps child j of `other`. Only children that reach into
+// `other_box` are tried. Within one node, j >= i.
+W_INLINE uint64_t meet(const orr_node *own, const orr_node *other, const wide_box *other_box) {
     uint64_t met = 0;
-    ORR_EACH_BIT(child, candidates) {
-        wide_box box = box_of_child(own.node, child);
-        met |= (uint64_t)overlapping(other.node, &box) << child * ORR_FANOUT;
+    ORR_EACH_BIT(child, overlapping(own, other_box)) {
+        wide_box box = box_of_child(own, child);
+        met |= (uint64_t)overlapping(other, &box) << child * ORR_FANOUT;
     }
-    if (own.node == other.node) met &= UINT64_C(0x0080c0e0f0f8fcfe);
-    if (found->overlap_count > HELD_OVERLAPS - ORR_FANOUT * ORR_FANOUT) classify_overlaps(found);
-    for (; met; met &= met - 1) {
-        uint32_t bit = (uint32_t)__builtin_ctzll(met), *overlap = found->overlaps[found->overlap_count++];
-        overlap[0] = own.shapes[bit / ORR_FANOUT];
-        overlap[1] = other.shapes[bit % ORR_FANOUT];
-    }
+    return own == other ? met & UINT64_C(0x80c0e0f0f8fcfeff) : met;
 }
 
-// Meets the leaves of `tree` from `first` on that the box of the leaf `own` overlaps.
-static void meet_tree(finder *found, leaf own, const wide_box *box, const orr_tree *tree, uint32_t first) {
-    if (first >= orr_tree_leaves(tree)) return;
-    if (tree->levels == 1) {
-        if (overlapping(tree->nodes.items, box))
-            meet_leaves(found, own, (1U << ORR_FANOUT) - 1, leaf_of(tree, 0));
-        return;
-    }
-    struct {
-        uint32_t level, index;
-    } stack[ORR_TREE_LEVELS * ORR_FANOUT];
-    uint32_t depth = 1;
-    stack[0].level = tree->levels - 1;
-    stack[0].index = 0;
-    while (depth--) {
-        uint32_t level = stack[depth].level, eldest = stack[depth].index * ORR_FANOUT;
-        const orr_node *node = &tree->nodes.items[tree->level_start[level] + stack[depth].index];
-        uint32_t earliest = first >> 3 * (level - 1); // the child of this level that holds the leaf `first`
-        uint32_t children = overlapping(node, box) & ~0U << (ORR_MAX(earliest, eldest) - eldest);
-        ORR_EACH_BIT(child, children) {
-            if (level > 1) {
-                stack[depth].level = level - 1;
-                stack[depth++].index = eldest + child;
-                continue;
-            }
-            wide_box other = box_of_child(node, child);
-            meet_leaves(found, own, overlapping(own.node, &other), leaf_of(tree, eldest + child));
+typedef struct twig {
+    const orr_node *node, *leaves;
+    const uint32_t *shapes;
+} twig;
+
+static twig twig_of(const orr_tree *tree, uint32_t index) {
+    size_t leaf = (size_t)index * ORR_FANOUT;
+    return (twig){&tree->nodes.items[tree->level_start[1] + index], &tree->nodes.items[leaf],
+                  &tree->items.items[leaf * ORR_FANOUT]};
+}
+
+static void meet_twigs(finder *found, twig own, twig other, const wide_box *other_box) {
+    const orr_shape_tag *tags = found->physics->shapes.tag;
+    for (uint64_t leaves = meet(own.node, other.node, other_box); leaves; leaves &= leaves - 1) {
+        size_t i = (size_t)__builtin_ctzll(leaves) / ORR_FANOUT,
+               j = (size_t)__builtin_ctzll(leaves) % ORR_FANOUT;
+        wide_box box = box_of_child(other.node, (uint32_t)j);
+        uint64_t met = meet(&own.leaves[i], &other.leaves[j], &box);
+        if (&own.leaves[i] == &other.leaves[j]) met &= ~UINT64_C(0x8040201008040201);
+        if (found->overlap_count > HELD_OVERLAPS - ORR_FANOUT * ORR_FANOUT) classify_overlaps(found);
+        for (; met; met &= met - 1) {
+            uint32_t bit = (uint32_t)__builtin_ctzll(met), *overlap = found->overlaps[found->overlap_count++];
+            overlap[0] = own.shapes[i * ORR_FANOUT + bit / ORR_FANOUT];
+            overlap[1] = other.shapes[j * ORR_FANOUT + bit % ORR_FANOUT];
+            __builtin_prefetch(&tags[overlap[0]]);
+            __builtin_prefetch(&tags[overlap[1]]);
         }
     }
 }
 
-// Each leaf meets itself, the later leaves of its tree, and the trees of earlier tiers: every pair once.
+static wide_box box_of_node(const orr_node *node) {
+    orr_bounds all = orr_node_bounds(node);
+    return (wide_box){{w_all(all.low.x), w_all(all.low.y), w_all(all.low.z)},
+                      {w_all(all.high.x), w_all(all.high.y), w_all(all.high.z)}};
+}
+
+typedef struct seeker {
+    finder *found;
+    twig own;
+    wide_box box;
+    const orr_tree *tree;
+    uint32_t first; // the earliest twig of that tree to meet
+} seeker;
+
+static void descend(const seeker *from, uint32_t level, uint32_t index) {
+    const orr_node *node = &from->tree->nodes.items[from->tree->level_start[level] + index];
+    uint32_t eldest = index * ORR_FANOUT, earliest = from->first >> 3 * (level - 2);
+    ORR_EACH_BIT(child, overlapping(node, &from->box) & ~0U << (ORR_MAX(earliest, eldest) - eldest)) {
+        if (from->found->given_up) return;
+        if (level > 2) {
+            descend(from, level - 1, eldest + child);
+            continue;
+        }
+        wide_box other = box_of_child(node, child);
+        meet_twigs(from->found, from->own, twig_of(from->tree, eldest + child), &other);
+    }
+}
+
+// Each twig meets itself, the later twigs of its tree, and the trees of earlier tiers: every pair once.
 void ORR_KERNEL(orr_pairs_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const orr_tree_job *job = context;
+    orr_tree_job *job = context;
     const orr_tree *trees = job->physics->trees;
     finder found;
     found.physics = job->physics;
+    found.job = job;
+    found.given_up = false;
     found.overlap_count = 0;
     memset(found.held_count, 0, sizeof found.held_count);
-    for (uint32_t index = begin; index < end; index++) {
-        leaf own = leaf_of(&trees[job->tier], index);
-        orr_bounds all = orr_node_bounds(own.node);
-        wide_box box = {{w_all(all.low.x), w_all(all.low.y), w_all(all.low.z)},
-                        {w_all(all.high.x), w_all(all.high.y), w_all(all.high.z)}};
-        for (orr_tier tier = ORR_RESTING; tier <= job->tier; tier++)
-            meet_tree(&found, own, &box, &trees[tier], tier == job->tier ? index : 0);
+    for (uint32_t index = begin; index < end && !found.given_up; index++) {
+        seeker from = {.found = &found, .own = twig_of(&trees[job->tier], index)};
+        from.box = box_of_node(from.own.node);
+        for (orr_tier tier = ORR_RESTING; tier <= job->tier; tier++) {
+            from.tree = &trees[tier];
+            from.first = tier == job->tier ? index : 0;
+            if (from.tree->levels > 2) descend(&from, from.tree->levels - 1, 0);
+            if (from.tree->levels == 2) meet_twigs(&found, from.own, twig_of(from.tree, 0), &from.box);
+        }
     }
     classify_overlaps(&found);
     for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) hand_over(&found, kind);
