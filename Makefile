@@ -4,6 +4,8 @@
 # make test     runs the tests (ARGS="--filter 'scene/*'" picks some)
 # make sanitize runs them again under ASan and UBSan
 # make lint     checks format, lint, include directions and the engine's objects; `make setup-lint` first
+# make determinism  compares hashes across compilers, CPUs and threads; `make setup-determinism` first
+# make pin      rewrites tests/pins.txt, after a change that is meant to move the hashes
 # make bench    runs Orrery beside its peers, which `make setup-bench` installs (ARGS=--help lists the choices)
 # make format   formats the C and the Python
 .DEFAULT_GOAL := all
@@ -24,6 +26,6 @@ after-setup:
 	@sh make/setup.sh $(patsubst setup-%,--%,$(filter setup-%,$(SETUP_GOALS)))
 	$(if $(OTHER_GOALS),@$(MAKE) $(JOBS) $(OTHER_GOALS))
 else
-include make/engine.mk make/program.mk make/test.mk make/lint.mk
+include make/engine.mk make/program.mk make/test.mk make/lint.mk make/determinism.mk
 -include bench/bench.mk
 endif

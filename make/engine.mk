@@ -4,7 +4,8 @@ CFLAGS ?= -O2 -g
 
 # Bit-identical arithmetic depends on these, so they come after the user's CFLAGS.
 EXACT := -ffp-contract=off -fno-fast-math -fno-tree-vectorize -fno-tree-slp-vectorize -fno-math-errno
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi -Wno-missing-braces -Wno-missing-field-initializers
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi -Wno-missing-braces -Wno-missing-field-initializers \
+	-Wno-bitwise-instead-of-logical
 INCLUDES := -I. -Ilib -Ilib/include
 COMPILE = $(CC) -std=gnu11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fvisibility=hidden -MMD -MP
 

@@ -101,3 +101,7 @@ uint64_t hash_with_events(const orr_world *world) {
     }
     return hash;
 }
+
+uint64_t hash_of_run(uint64_t so_far, const orr_world *world) {
+    return so_far * 31 + hash_with_events(world);
+}

@@ -1,7 +1,17 @@
-// What the engine's tests share.
+// What the engine's tests share. It calls nothing of Criterion, so that the driver of `make determinism` can
+// link it on any CPU.
 #include "support.h"
 
 #include "base/hash.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void require(bool good, const char *complaint) {
+    if (good) return;
+    fprintf(stderr, "%s\n", complaint);
+    abort();
+}
 
 v3 v3_add(v3 a, v3 b, double factor) {
     return (v3){a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor};
@@ -60,7 +70,8 @@ orr_world *new_world(double gravity, bool sleep) {
     orr_settings settings = orr_default_settings();
     settings.gravity[1] = (float)-gravity;
     settings.sleep = sleep;
-    cr_assert(orr_world_configure(world, &settings, NULL));
+    orr_error error;
+    require(orr_world_configure(world, &settings, &error), error.message);
     return world;
 }
 
@@ -113,7 +124,7 @@ orr_part part_at(orr_body_def def, const char *name) {
 orr_id add(orr_world *world, orr_body_def def) {
     orr_error error = {0};
     orr_id id = orr_world_add(world, &def, &error);
-    if (!id) cr_assert_fail("%s", error.message);
+    require(id != 0, error.message);
     return id;
 }
 
@@ -133,8 +144,9 @@ orr_id add_terrain(orr_world *world, uint32_t cells, double cell_size, double (*
         memcpy(next, (uint32_t[]){i, i + side, i + 1, i + 1, i + side, i + side + 1}, sizeof(uint32_t[6]));
         next += 6;
     }
-    cr_assert(orr_world_add_mesh(world, "terrain",
-                                 &(orr_mesh_def){vertices, side * side, triangles, 2 * cells * cells}, NULL));
+    orr_mesh_def mesh = {vertices, side * side, triangles, 2 * cells * cells};
+    orr_error error;
+    require(orr_world_add_mesh(world, "terrain", &mesh, &error), error.message);
     orr_free(vertices);
     orr_free(triangles);
     return add(world, fixed(shape_at((orr_shape){ORR_MESH, .mesh = "terrain"}, (v3){0})));
@@ -147,7 +159,7 @@ void run(orr_world *world, int ticks) {
 orr_id run_command(orr_world *world, orr_command command) {
     orr_outcome outcome;
     orr_world_step(world, &command, 1, &outcome);
-    if (outcome.error.status != ORR_OK) cr_assert_fail("%s", outcome.error.message);
+    require(outcome.error.status == ORR_OK, outcome.error.message);
     return outcome.id;
 }
 
@@ -157,7 +169,7 @@ orr_command set_command(orr_id id, orr_body_def def, uint64_t keys) {
 
 orr_body_state state_of(const orr_world *world, orr_id id) {
     orr_body_state state = {0};
-    if (!orr_world_body(world, id, &state)) cr_assert_fail("body %d is gone", (int)id);
+    require(orr_world_body(world, id, &state), "a body that the test reads is gone");
     return state;
 }
 

@@ -34,6 +34,9 @@ v3 v3_rotate(const float rotation[4], v3 a);
                   near_value, near_wanted);                                                                  \
     } while (0)
 
+// Ends the test, or the program, unless all is good.
+void require(bool good, const char *complaint);
+
 typedef struct dice {
     uint64_t state;
 } dice;
