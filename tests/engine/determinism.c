@@ -1,29 +1,28 @@
 // One result for every SIMD level, split of the work, floating-point mode and restore.
 #include "chaos.h"
+#include "tests/support/pins.h"
 
 #include <fenv.h>
 #include <inttypes.h>
 
-// If this changes, so does the arithmetic: raise ORR_SIMULATION_VERSION.
-static const uint64_t pinned_chaos = 0x792a9f27eed81a8a;
-
-static uint64_t run_chaos(orr_host host) {
-    orr_world *world = chaos_world(1, 500);
+static uint64_t run_chaos(orr_host host, int ticks) {
+    orr_world *world = chaos_world(PINNED_CHAOS_SEED, PINNED_CHAOS_BODIES);
     cr_assert(orr_world_set_host(world, &host, NULL));
     uint64_t all = 0;
-    for (int tick = 0; tick < 150; tick++) {
-        chaos_step(world, 1);
-        all = all * 31 + hash_with_events(world);
+    for (int tick = 0; tick < ticks; tick++) {
+        chaos_step(world, PINNED_CHAOS_SEED);
+        all = hash_of_run(all, world);
     }
     orr_world_destroy(world);
     return all;
 }
 
 Test(determinism, every_level_and_split_gives_the_pinned_hashes_and_events) {
+    pin pinned = read_pin("chaos");
     for (orr_simd simd = ORR_SIMD_SCALAR; simd < ORR_SIMD_COUNT; simd++) {
         if (!orr_simd_available(simd)) continue;
-        uint64_t hash = run_chaos(simd % 2 ? scrambling_host(simd) : (orr_host){simd});
-        cr_expect_eq(hash, pinned_chaos, "%s gave 0x%016" PRIx64, orr_simd_name(simd), hash);
+        uint64_t hash = run_chaos(simd % 2 ? scrambling_host(simd) : (orr_host){simd}, pinned.ticks);
+        cr_expect_eq(hash, pinned.hash, "%s gave %016" PRIx64, orr_simd_name(simd), hash);
     }
 }
 
