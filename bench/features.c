@@ -90,10 +90,6 @@ static orr_world *measure_sleep(const char *scene, int ticks) {
     enum { LANDING_TICKS = 300, TIMED_TICKS = 30 };
     orr_world *world = orr_scene_open(scene, &error);
     require(world != NULL);
-    orr_settings settings = orr_world_settings(world);
-    settings.sleep = true;
-    require(orr_world_configure(world, &settings, &error));
-
     mean_tick_ms(world, LANDING_TICKS);
     double awake_ms = mean_tick_ms(world, TIMED_TICKS);
     report("landed", "bodies awake", orr_world_counts(world).awake_bodies);

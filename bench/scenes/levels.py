@@ -1,15 +1,17 @@
-"""Scenes on a triangle mesh: one the size of a game's match, and one the size of a large level."""
+"""Scenes as a game would have them: a match on a mesh, a large level, and a pile that may sleep."""
 
 import math
 from operator import itemgetter
 from random import Random
 
 from scenes.parts import Json, Scene, centred, random_rotation, rounded, square_grid
+from scenes.reference import pile
 
 DENSITY = 1000
 GAME_TICKS = 1800
 KICK_EVERY_TICKS = 60
 RIM_WIDTH, RIM_HEIGHT = 4, 8
+DAMPING = [0.1, 1]  # without it, round things roll and spin for ever, and keep their islands awake
 
 
 def height_at(x: float, z: float, half: float) -> float:
@@ -57,8 +59,7 @@ def game(scale: float, rng: Random) -> Scene:
     for index, (x, z) in enumerate(square_grid(round(300 * scale), 2.8)):
         shape, volume = random_shape(rng)
         pose = {"position": rounded([x, height_at(x, z, cells / 2) + 1.5, z]), "rotation": random_rotation(rng)}
-        # Without damping, which every engine has, round things would roll for ever.
-        scene.bodies.append({**shape, **pose, "damping": [0.1, 1]})
+        scene.bodies.append({**shape, **pose, "damping": DAMPING})
         if index % 3 == 0:
             scene.commands += kicks(index + 2, DENSITY * volume, rng)  # ids start at 1, with the mesh
     scene.commands.sort(key=itemgetter("tick"))
@@ -70,4 +71,9 @@ def level(scale: float, rng: Random) -> Scene:
     return Scene([], mesh=terrain(round(708 * math.sqrt(scale))))
 
 
-MAKERS = (game, level)
+def damped(scale: float, rng: Random) -> Scene:
+    """The pile with sleep on, and with the game scene's damping so that it comes to rest."""
+    return Scene([{**body, "damping": DAMPING} for body in pile(scale, rng).bodies], sleep=True)
+
+
+MAKERS = (game, level, damped)

@@ -157,9 +157,9 @@ def tenfold(results: Results) -> Rows:
 
 def features(results: Results) -> Rows:
     """Sleep, rollback, loading, queries and churn, on one thread"""
-    yield ["case", "measure", "value"]
+    yield ["case", "scene", "measure", "value"]
     for case in plan.FEATURE_CASES:
-        yield from ([case.name, key, number(value)] for key, value in results.best(case, FEATURES).items())
+        yield from ([case.name, case.scene, key, number(value)] for key, value in results.best(case, FEATURES).items())
 
 
 def failures(results: Results) -> Rows:
