@@ -14,6 +14,7 @@ typedef struct timings {
     ORR_ARRAY(float) tick_ms;
     double phase_ms[ORR_PHASE_COUNT]; // over all ticks
     uint64_t mark_ns;                 // when the current phase began
+    uint64_t dropped_overlaps;        // over all ticks
 } timings;
 
 static double ms_between(uint64_t start_ns, uint64_t end_ns) {
@@ -41,6 +42,7 @@ static bool time_ticks(simulation *sim, uint64_t ticks, timings *times, orr_erro
         good = simulation_step(sim, error);
         double ms = ms_between(start_ns, uv_hrtime());
         times->total_ms += ms;
+        times->dropped_overlaps += orr_world_counts(sim->world).dropped_overlaps;
         *ORR_APPEND(&times->tick_ms) = (float)ms;
         progress_show(&bar, times->tick_ms.count, ticks);
     }
@@ -82,6 +84,7 @@ static void print_json(const simulation *sim, const timings *times) {
     write_figure(writer, "ms_p99", percentile_ms(times, 99));
     write_figure(writer, "ms_max", percentile_ms(times, 100));
     write_figure(writer, "ticks_per_second", 1000 * ticks / times->total_ms);
+    write_figure(writer, "dropped_overlaps", (double)times->dropped_overlaps);
     write_figure(writer, "rss_mib", peak_rss_mib());
     orr_open_map(orr_key(writer, "phases"));
     for (orr_phase phase = 0; phase < ORR_PHASE_COUNT; phase++)
@@ -102,6 +105,8 @@ static void print_text(const simulation *sim, const timings *times) {
     for (orr_phase phase = 0; phase < ORR_PHASE_COUNT; phase++)
         printf("  %-12s %9.3f ms %4.0f%%\n", orr_phase_name(phase), times->phase_ms[phase] / ticks,
                100 * times->phase_ms[phase] / times->total_ms);
+    if (times->dropped_overlaps)
+        printf("%" PRIu64 " overlaps were dropped in pile-ups\n", times->dropped_overlaps);
     printf("peak memory %.1f MiB, hash %016" PRIx64 "\n", peak_rss_mib(), orr_world_hash(sim->world));
 }
 

@@ -3,15 +3,6 @@
 
 static const float tolerance = 0.001F;
 
-vec3s orr_rotate(versors rotation, vec3s v) {
-    vec3s axis = orr_vec3(rotation.raw), twice = glms_vec3_scale(glms_vec3_cross(axis, v), 2);
-    return glms_vec3_add(orr_along(v, twice, rotation.w), glms_vec3_cross(axis, twice));
-}
-
-vec3s orr_unrotate(versors rotation, vec3s v) {
-    return orr_rotate(glms_quat_conjugate(rotation), v);
-}
-
 versors orr_turn_by(vec3s turn) {
     wide4 q = w_turn_by((wide3){turn.x, turn.y, turn.z});
     return (versors){{q.v.x, q.v.y, q.v.z, q.w}};

@@ -54,8 +54,15 @@ static inline void orr_put_point(double xyz[3], orr_point point) {
 }
 
 // For unit quaternions, which cglm would normalise again on every call.
-vec3s orr_rotate(versors rotation, vec3s v);
-vec3s orr_unrotate(versors rotation, vec3s v);
+static inline vec3s orr_rotate(versors rotation, vec3s v) {
+    vec3s axis = {{rotation.x, rotation.y, rotation.z}}, twice = glms_vec3_scale(glms_vec3_cross(axis, v), 2);
+    return glms_vec3_add(orr_along(v, twice, rotation.w), glms_vec3_cross(axis, twice));
+}
+
+static inline vec3s orr_unrotate(versors rotation, vec3s v) {
+    return orr_rotate(glms_quat_conjugate(rotation), v);
+}
+
 // The rotation about `turn` by its length.
 versors orr_turn_by(vec3s turn);
 // Leaves a quaternion that is already as near to unit as floats get, so that doing it twice changes nothing.

@@ -61,21 +61,11 @@ static void free_batches(orr_batches *batches) {
 }
 
 static void free_workspace(orr_workspace *work) {
-    void *arrays[] = {work->new_contacts.items,
-                      work->sensed.items,
-                      work->ranking.items,
-                      work->second_ranking.items,
-                      work->piled.items,
-                      work->list.items,
-                      work->strays.items,
-                      work->deflected.items,
-                      work->movers.items,
-                      work->velocity.items,
-                      work->earlier_velocity.items,
-                      work->displacement.items,
-                      work->response.items,
-                      work->buckets.items,
-                      work->strained.items};
+    void *arrays[] = {
+        work->new_contacts.items, work->sensed.items,   work->ranking.items,  work->second_ranking.items,
+        work->piled.items,        work->surveys.items,  work->list.items,     work->strays.items,
+        work->deflected.items,    work->movers.items,   work->velocity.items, work->earlier_velocity.items,
+        work->displacement.items, work->response.items, work->buckets.items,  work->strained.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
     for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) orr_free(work->pairs[kind].items);
     orr_sorter_free(&work->sorter);

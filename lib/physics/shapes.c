@@ -114,8 +114,12 @@ void orr_place_shapes(orr_physics *physics, const orr_indices *bodies) {
     ORR_RUN_KERNEL(physics->host, orr_place_kernel, &placing, bodies->count, PLACING_GRAIN);
 }
 
+static wide_axes axes_of(versors rotation) {
+    return w_axes_of((wide4){{rotation.x, rotation.y, rotation.z}, rotation.w});
+}
+
 vec3s orr_turned_half(versors rotation, vec3s half) {
-    wide_axes axes = w_axes_of((wide4){{rotation.x, rotation.y, rotation.z}, rotation.w});
+    wide_axes axes = axes_of(rotation);
     axes = (wide_axes){w3_abs(axes.x), w3_abs(axes.y), w3_abs(axes.z)};
     wide3 turned = w_out_of_frame(&axes, (wide3){half.x, half.y, half.z});
     return (vec3s){{turned.x, turned.y, turned.z}};
@@ -156,17 +160,16 @@ void orr_bound_scenery(orr_physics *physics, uint32_t shape) {
         (orr_bounds){.low = glms_vec3_sub(centre, half), .high = glms_vec3_add(centre, half)};
 }
 
-void orr_triangle_corners(const orr_physics *physics, uint32_t shape, uint32_t triangle,
-                          const orr_point *origin, vec3s corners[3]) {
+orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape) {
     const orr_solid *solid = &physics->shapes.solid[shape];
     float scale;
     const orr_mesh *mesh = mesh_of(physics, shape, &scale);
-    for (int i = 0; i < 3; i++) {
-        vec3s turned =
-            orr_rotate(solid->rotation, glms_vec3_scale(orr_mesh_corner(mesh, triangle, i), scale));
-        orr_point corner = orr_shifted(&solid->centre, turned);
-        corners[i] = orr_between(origin, &corner);
-    }
+    wide_axes axes = axes_of(solid->rotation);
+    return (orr_placed_mesh){mesh,
+                             &solid->centre,
+                             {(orr_row){axes.x.x, axes.x.y, axes.x.z} * scale,
+                              (orr_row){axes.y.x, axes.y.y, axes.y.z} * scale,
+                              (orr_row){axes.z.x, axes.z.y, axes.z.z} * scale}};
 }
 
 void orr_search_mesh(const orr_physics *physics, uint32_t shape, const orr_search *search) {

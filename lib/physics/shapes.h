@@ -34,8 +34,34 @@ static inline float orr_solid_thickness(const orr_solid *solid) {
 // The half extents, along the world's axes, of a box that holds a turned one.
 vec3s orr_turned_half(versors rotation, vec3s half);
 
-// The corners of a mesh shape's triangle, measured from `origin`.
-void orr_triangle_corners(const orr_physics *physics, uint32_t shape, uint32_t triangle,
-                          const orr_point *origin, vec3s corners[3]);
+// A mesh shape, ready to give its triangles' corners in the world's frame.
+typedef struct orr_placed_mesh {
+    const orr_mesh *mesh;
+    const orr_point *centre;
+    orr_row axes[3]; // with its scale
+} orr_placed_mesh;
+
+orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape);
+
+// Measured from `origin`.
+static inline orr_row orr_placed_corner(const orr_placed_mesh *placed, uint32_t triangle, int corner,
+                                        const orr_point *origin) {
+    const orr_mesh_def *def = &placed->mesh->def;
+    const float *own = &def->vertices[3 * (size_t)def->triangles[3 * (size_t)triangle + (size_t)corner]];
+    orr_point at;
+    orr_point_shift(&at, placed->centre,
+                    placed->axes[0] * own[0] + placed->axes[1] * own[1] + placed->axes[2] * own[2]);
+    return orr_row_between(origin, &at);
+}
+
+static inline void orr_triangle_corners(const orr_physics *physics, uint32_t shape, uint32_t triangle,
+                                        const orr_point *origin, vec3s corners[3]) {
+    orr_placed_mesh mesh = orr_place_mesh(physics, shape);
+    for (int i = 0; i < 3; i++) {
+        orr_row corner = orr_placed_corner(&mesh, triangle, i, origin);
+        corners[i] = (vec3s){{corner[0], corner[1], corner[2]}};
+    }
+}
+
 // Searches a mesh shape with a box given in the world's frame. The items are triangles plus one.
 void orr_search_mesh(const orr_physics *physics, uint32_t shape, const orr_search *search);

@@ -9,7 +9,6 @@ typedef struct probe {
     const orr_search *search;
     vec3s low, high;
     vec3s slowness; // 1 / travel
-    bool moving;
 } probe;
 
 static orr_row pick(row_mask mask, orr_row yes, orr_row no) {
@@ -36,6 +35,29 @@ static void enter_four(const probe *seeker, const orr_node *node, int first, flo
     *(orr_loose_row *)entries = pick(missed | (enter > leave), (orr_row){2, 2, 2, 2}, enter);
 }
 
+// A bit for each child that a search which stays where it is overlaps.
+static uint32_t overlapping(const probe *seeker, const orr_node *node) {
+    row_mask bits = {0};
+    W_UNROLL for (int first = 0; first < ORR_FANOUT; first += 4) {
+        row_mask met = (row_mask){1, 2, 4, 8} << first;
+        W_UNROLL for (int axis = 0; axis < 3; axis++) met &=
+            (*(const orr_loose_row *)&node->low[axis][first] <= seeker->high.raw[axis]) &
+            (*(const orr_loose_row *)&node->high[axis][first] >= seeker->low.raw[axis]);
+        bits |= met;
+    }
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+static void descend_in_place(const probe *seeker, uint32_t level, uint32_t index) {
+    const orr_tree *tree = seeker->tree;
+    ORR_EACH_BIT(child, overlapping(seeker, &tree->nodes.items[tree->level_start[level] + index])) {
+        if (level > 0)
+            descend_in_place(seeker, level - 1, index * ORR_FANOUT + child);
+        else
+            seeker->search->visit(seeker->search->context, tree->items.items[index * ORR_FANOUT + child]);
+    }
+}
+
 static void descend(const probe *seeker, uint32_t level, uint32_t index) {
     const orr_tree *tree = seeker->tree;
     const orr_search *search = seeker->search;
@@ -47,7 +69,7 @@ static void descend(const probe *seeker, uint32_t level, uint32_t index) {
     while (met) {
         // Nearest first, so that an early hit prunes the rest.
         uint32_t next = (uint32_t)__builtin_ctz(met);
-        if (seeker->moving)
+        if (search->limit)
             ORR_EACH_BIT(child, met) next = entries[child] < entries[next] ? child : next;
         if (search->limit && entries[next] > *search->limit) return;
         met &= ~(1U << next);
@@ -63,14 +85,14 @@ void orr_tree_search(const orr_tree *tree, const orr_search *search) {
     probe seeker = {.tree = tree, .search = search};
     vec3s centre = orr_between(&(orr_point){0}, &search->centre);
     float length = glms_vec3_norm(search->travel);
+    // A short move is quicker to treat as the box round all of it.
+    bool in_place = length <= glms_vec3_min(search->half);
     for (int axis = 0; axis < 3; axis++) {
-        float travel = search->travel.raw[axis], half = search->half.raw[axis];
+        float travel = search->travel.raw[axis], half = search->half.raw[axis], grown = in_place ? travel : 0;
         half += 1e-4F + 1e-6F * (w_abs(centre.raw[axis]) + half + length);
-        seeker.low.raw[axis] = centre.raw[axis] - half;
-        seeker.high.raw[axis] = centre.raw[axis] + half;
-        if (w_abs(travel) < 1e-6F) continue;
-        seeker.slowness.raw[axis] = 1 / travel;
-        seeker.moving = true;
+        seeker.low.raw[axis] = centre.raw[axis] - half + ORR_MIN(grown, 0);
+        seeker.high.raw[axis] = centre.raw[axis] + half + ORR_MAX(grown, 0);
+        if (!in_place && w_abs(travel) >= 1e-6F) seeker.slowness.raw[axis] = 1 / travel;
     }
-    descend(&seeker, tree->levels - 1, 0);
+    (in_place ? descend_in_place : descend)(&seeker, tree->levels - 1, 0);
 }

@@ -62,10 +62,22 @@ typedef struct orr_sensed {
     vec3s normal, point; // the point is from B's centre of mass
 } orr_sensed;
 
+// A solid contact between a moving shape and a fixed one, as the search for snags sees it.
+typedef struct orr_survey {
+    uint32_t contact, own, fixed, feature;
+    struct orr_survey *next; // of the same moving shape
+    vec3s up;                // the normal, towards the moving shape
+    float separation;
+    bool on_face; // of the fixed shape, and not on an edge or corner
+    vec3s face_normal;
+    vec3s corners[3]; // of a triangle, from the moving shape's centre
+} orr_survey;
+
 typedef struct orr_workspace {
     orr_pairs pairs[ORR_PAIR_KIND_COUNT];
     ORR_ARRAY(orr_new_contact) new_contacts;
     ORR_ARRAY(orr_sensed) sensed;
+    ORR_ARRAY(orr_survey) surveys; // by contact
     orr_ranking ranking, second_ranking;
     orr_ranking piled; // the shapes of pile-ups, by cell
     // The second is the one thing here that outlasts a tick. Any list of shapes would do for it.

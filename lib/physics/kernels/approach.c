@@ -31,11 +31,12 @@ static void load_planes(const orr_solid *const *planes, const orr_solid *const *
 static void load_triangles(const orr_physics *physics, const orr_pair *const *pairs,
                            const orr_solid *const *others, wide_pair *out) {
     orr_row rows[3][ORR_LANES];
+    orr_placed_mesh mesh = orr_place_mesh(physics, pairs[0]->shape[0]);
     for (uint32_t lane = 0; lane < ORR_LANES; lane++) {
-        vec3s corners[3];
-        orr_triangle_corners(physics, pairs[lane]->shape[0], pairs[lane]->feature, &others[lane]->centre,
-                             corners);
-        for (int i = 0; i < 3; i++) rows[i][lane] = (orr_row){corners[i].x, corners[i].y, corners[i].z, 0};
+        if (lane && pairs[lane]->shape[0] != pairs[lane - 1]->shape[0])
+            mesh = orr_place_mesh(physics, pairs[lane]->shape[0]);
+        W_UNROLL for (int i = 0; i < 3; i++) rows[i][lane] =
+            orr_placed_corner(&mesh, pairs[lane]->feature, i, &others[lane]->centre);
     }
     for (int i = 0; i < 3; i++) out->corner[i] = w_from_rows(rows[i]).v;
     wide3 area = w3_cross(w3_sub(out->corner[1], out->corner[0]), w3_sub(out->corner[2], out->corner[0]));

@@ -99,14 +99,22 @@ W_INLINE wide3 triangle_edge(const wide_pair *pair, int i) {
 
 // B is a capsule
 
-static axis_gap between_segments(const wide_pair *pair) {
-    wide3 a = pair->a.axes.y, b = pair->b.axes.y, across = w3_cross(a, b);
-    wide cosine = w3_dot(a, b), on_a = w3_dot(pair->offset, a), on_b = w3_dot(pair->offset, b);
-    wide sine_squared = w3_dot(across, across);
+// Where along B's segment it comes nearest to another, which runs along the unit `a`. `offset` is from that
+// one's middle.
+W_INLINE wide nearest_to_segment(const wide_pair *pair, wide3 offset, wide3 a, wide half_length) {
+    wide3 b = pair->b.axes.y, across = w3_cross(a, b);
+    wide cosine = w3_dot(a, b), on_a = w3_dot(offset, a), on_b = w3_dot(offset, b),
+         sine_squared = w3_dot(across, across);
     wide along_a = w_keep(sine_squared > 1e-10F, (on_a - cosine * on_b) * w_inverse(sine_squared));
-    along_a = w_clamp(along_a, -pair->a.half.y, pair->a.half.y);
-    wide along_b = w_clamp(cosine * along_a - on_b, -pair->b.half.y, pair->b.half.y);
-    axis_gap gap = from_segment(pair, w3_along(pair->offset, b, along_b));
+    return w_clamp(cosine * w_clamp(along_a, -half_length, half_length) - on_b, -pair->b.half.y,
+                   pair->b.half.y);
+}
+
+static axis_gap between_segments(const wide_pair *pair, wide *along) {
+    wide3 across = w3_cross(pair->a.axes.y, pair->b.axes.y);
+    wide sine_squared = w3_dot(across, across);
+    *along = nearest_to_segment(pair, pair->offset, pair->a.axes.y, pair->a.half.y);
+    axis_gap gap = from_segment(pair, w3_along(pair->offset, pair->b.axes.y, *along));
     // Segments that cross leave only rounding error to point along.
     wmask crossing = gap.distance < 1e-5F * (pair->a.half.y + pair->b.half.y);
     gap.axis =
@@ -114,23 +122,17 @@ static axis_gap between_segments(const wide_pair *pair) {
     return gap;
 }
 
-// The distance to a convex shape is convex along the segment, so its slope says which half is nearer.
-static axis_gap nearest_on_segment(const wide_pair *pair, axis_gap (*from)(const wide_pair *, wide3),
-                                   wmask *pierces) {
-    wide along = w_all(0), step = pair->b.half.y;
-    axis_gap gap = from(pair, pair->offset);
+// The distance to a box is convex along the segment, so its slope says which half is nearer.
+static axis_gap box_to_segment(const wide_pair *pair, wide *along) {
+    wide step = pair->b.half.y;
+    axis_gap gap = from_box(pair, pair->offset);
+    *along = w_all(0);
     for (int i = 0; i < BISECTIONS; i++) {
         step = step * 0.5F;
-        along = along - step * w_sign(w3_dot(gap.axis, pair->b.axes.y));
-        gap = from(pair, w3_along(pair->offset, pair->b.axes.y, along));
+        *along = *along - step * w_sign(w3_dot(gap.axis, pair->b.axes.y));
+        gap = from_box(pair, w3_along(pair->offset, pair->b.axes.y, *along));
     }
-    *pierces = gap.distance <= 4.0F * step;
-    return gap;
-}
-
-static axis_gap box_to_segment(const wide_pair *pair) {
-    wmask pierces;
-    axis_gap gap = nearest_on_segment(pair, from_box, &pierces);
+    wmask pierces = gap.distance <= 4.0F * step;
     if (!w_any(pierces)) return gap;
     const wide3 axes[3] = {pair->a.axes.y, pair->a.axes.x, pair->a.axes.z};
     axis_gap deep = {w_all(-FLT_MAX), gap.axis};
@@ -140,9 +142,24 @@ static axis_gap box_to_segment(const wide_pair *pair) {
                       w3_select(pierces, deep.axis, gap.axis)};
 }
 
-static axis_gap triangle_to_segment(const wide_pair *pair) {
-    wmask pierces;
-    axis_gap gap = nearest_on_segment(pair, from_triangle, &pierces);
+// The segment is nearest where it is nearest to the triangle's plane, or else to one of its edges.
+static axis_gap triangle_to_segment(const wide_pair *pair, wide *along) {
+    wide half = pair->b.half.y, rise = w3_dot(pair->b.axes.y, pair->normal);
+    wide height = w3_dot(w3_sub(pair->offset, pair->corner[0]), pair->normal);
+    *along = w_clamp(-height * w_sign(rise) / w_max(w_abs(rise), w_all(1e-12F)), -half, half);
+    axis_gap gap = from_triangle(pair, w3_along(pair->offset, pair->b.axes.y, *along));
+    for (int i = 0; i < 3; i++) {
+        wide3 edge = w3_sub(pair->corner[(i + 1) % 3], pair->corner[i]);
+        wide length = w3_length(edge);
+        wide3 from_middle = w3_sub(pair->offset, w3_along(pair->corner[i], edge, w_all(0.5F)));
+        wide place = nearest_to_segment(pair, from_middle, w3_scale(edge, w_inverse(length)), 0.5F * length);
+        axis_gap there = from_triangle(pair, w3_along(pair->offset, pair->b.axes.y, place));
+        wmask nearer = there.distance < gap.distance;
+        *along = w_select(nearer, place, *along);
+        gap = (axis_gap){w_select(nearer, there.distance, gap.distance),
+                         w3_select(nearer, there.axis, gap.axis)};
+    }
+    wmask pierces = gap.distance <= 1e-5F * (half + w3_length(w3_sub(pair->offset, pair->corner[0])));
     if (!w_any(pierces)) return gap;
     axis_gap deep = triangle_shadow(pair, pair->normal);
     for (int i = 0; i < 3; i++)
@@ -216,20 +233,22 @@ static axis_gap triangle_to_box(const wide_pair *pair, axis_gap *face) {
 
 void ORR_KERNEL(orr_measure)(const wide_pair *pair, wide_gap *gap) {
     axis_gap core, face = {0};
+    wide along = w_all(0);
     switch (pair->kind) {
     case ORR_SPHERE_SPHERE: core = gap_along(pair->offset, w3_all(0, 1, 0)); break;
     case ORR_CAPSULE_SPHERE: core = from_segment(pair, pair->offset); break;
-    case ORR_CAPSULE_CAPSULE: core = between_segments(pair); break;
+    case ORR_CAPSULE_CAPSULE: core = between_segments(pair, &along); break;
     case ORR_BOX_SPHERE: core = from_box(pair, pair->offset); break;
-    case ORR_BOX_CAPSULE: core = box_to_segment(pair); break;
+    case ORR_BOX_CAPSULE: core = box_to_segment(pair, &along); break;
     case ORR_BOX_BOX: core = between_boxes(pair, &face); break;
     case ORR_TRIANGLE_SPHERE: core = from_triangle(pair, pair->offset); break;
-    case ORR_TRIANGLE_CAPSULE: core = triangle_to_segment(pair); break;
+    case ORR_TRIANGLE_CAPSULE: core = triangle_to_segment(pair, &along); break;
     case ORR_TRIANGLE_BOX: core = triangle_to_box(pair, &face); break;
     case ORR_PLANE_SPHERE: core = (axis_gap){w3_dot(pair->offset, pair->normal), pair->normal}; break;
     default:
         core = face =
             (axis_gap){w3_dot(pair->offset, pair->normal) - w_reach(&pair->b, pair->normal), pair->normal};
     }
-    *gap = (wide_gap){core.distance - (pair->a.radius + pair->b.radius), core.axis, face.distance, face.axis};
+    *gap = (wide_gap){core.distance - (pair->a.radius + pair->b.radius), core.axis, face.distance, face.axis,
+                      along};
 }

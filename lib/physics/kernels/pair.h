@@ -28,6 +28,7 @@ typedef struct wide_gap {
     // The same for the best face, if B is a box. It is steadier, so a contact prefers it.
     wide face_distance;
     wide3 face_axis;
+    wide along; // where B is nearest, if it is a capsule: from its centre, along its axis
 } wide_gap;
 
 // Shape 0 of a pair stands for `probe`, a solid that is not in the world.

@@ -61,22 +61,6 @@ static bed find_bed(const wide_pair *pair, wide3 axis) {
     return under;
 }
 
-// Where along its segment a capsule is nearest to A, when it does not lie flat.
-static wide nearest_along(const wide_pair *pair, wide3 axis) {
-    wide_pair ball = *pair;
-    ball.kind = pair->kind - (ORR_BOX_CAPSULE - ORR_BOX_SPHERE);
-    wide along = w_all(0), step = pair->b.half.y;
-    for (int i = 0; i < 12; i++) {
-        wide_gap gap;
-        ball.offset = w3_along(pair->offset, pair->b.axes.y, along);
-        ORR_KERNEL(orr_measure)(&ball, &gap);
-        step = step * 0.5F;
-        along = along - step * w_sign(w3_dot(gap.axis, pair->b.axes.y));
-    }
-    wide tilt = w3_dot(axis, pair->b.axes.y);
-    return w_select(w_abs(tilt) > 0.1F, -w_sign(tilt) * pair->b.half.y, along);
-}
-
 static void capsule_points(const wide_pair *pair, const wide_gap *gap, wide margin, wide_points *points) {
     bed under = find_bed(pair, gap->axis);
     wide rise = w3_dot(pair->b.axes.y, under.normal), one = w_all(1);
@@ -86,7 +70,9 @@ static void capsule_points(const wide_pair *pair, const wide_gap *gap, wide marg
     low = w_keep(flat, low), high = w_keep(flat, high);
     wide lowest = under.height + rise * low - pair->b.radius;
     flat &= lowest < gap->distance + 0.01F * pair->b.radius;
-    if (w_any(w_not(flat))) low = w_select(flat, low, nearest_along(pair, gap->axis));
+    // One that is sunk in at a slant is deepest at its end, wherever it crosses the surface.
+    wide tilt = w3_dot(gap->axis, pair->b.axes.y);
+    low = w_select(flat, low, w_select(w_abs(tilt) > 0.1F, -w_sign(tilt) * pair->b.half.y, gap->along));
 
     points->normal = w3_select(flat, under.normal, gap->axis);
     wide3 skin = w3_scale(points->normal, -pair->b.radius);
