@@ -19,6 +19,8 @@ static const struct {
     [CHECK] = {"check", "SCENE", NULL, check_main, "Validate a scene"},
     [VERIFY] = {"verify", "RECORDING", NULL, verify_main,
                 "Simulate a recording again, and compare every hash"},
+    [PATH] = {"path", "MAP SCEN", NULL, path_main,
+              "Find the shortest length of each problem in a MovingAI list"},
 };
 
 // A flag is a field whose variants are the subcommands.
@@ -75,12 +77,13 @@ static const flag flags[] = {
                          [ORR_SIMD_AVX2] = "avx2", [ORR_SIMD_AVX512] = "avx512", [ORR_SIMD_NEON] = "neon")},
      "LEVEL",
      "scalar, sse2, avx2, avx512 or neon (the widest that the CPU has)"},
-    {{FLAG("--json", json, orr_bools, SIMULATING)}, NULL, "print the result as one JSON object"},
+    {{FLAG("--json", json, orr_bools, SIMULATING | IN(PATH))}, NULL, "print the result as one JSON object"},
 };
 
 static const options defaults = {.ticks = 300, .every = 1, .listen = "127.0.0.1:7700", .max_clients = 1024};
 
-static const char SCENE_HELP[] = "SCENE is a JSON file, or the name of a built-in scene: demo.";
+static const char SCENE_HELP[] =
+    "SCENE is a JSON file, or the name of a built-in scene: demo, potential, flock, maze or guards.";
 
 static exit_status print_overview(FILE *out) {
     fprintf(out,
@@ -99,8 +102,9 @@ static exit_status print_help(subcommand which) {
     printf("usage: orrery %s %s", subcommands[which].name, subcommands[which].operand);
     for (const flag *each = flags; each < flags + ORR_COUNT_OF(flags); each++)
         if (each->field.required & IN(which)) printf(" %s %s", each->field.key, each->argument);
-    printf(" [FLAG...]\n\n%s.\n%s%s\n", subcommands[which].summary, which == VERIFY ? "" : SCENE_HELP,
-           which == VERIFY ? "" : "\n");
+    bool takes_scene = strstr(subcommands[which].operand, "SCENE");
+    printf(" [FLAG...]\n\n%s.\n%s%s\n", subcommands[which].summary, takes_scene ? SCENE_HELP : "",
+           takes_scene ? "\n" : "");
     for (const flag *each = flags; each < flags + ORR_COUNT_OF(flags); each++)
         if (each->field.only & IN(which))
             printf("  %s %-*s %s\n", each->field.key, 19 - (int)strlen(each->field.key),
@@ -140,6 +144,7 @@ static bool set_flag(const flag *which, const char *text, options *out, orr_erro
 static bool check_complete(const options *out, const bool seen[], orr_error *error) {
     if (!out->input)
         return orr_fail(error, ORR_INVALID, "%s is missing", subcommands[out->subcommand].operand);
+    if (out->subcommand == PATH && !out->problems) return orr_fail(error, ORR_INVALID, "SCEN is missing");
     for (size_t i = 0; i < ORR_COUNT_OF(flags); i++)
         if ((flags[i].field.required & IN(out->subcommand)) && !seen[i] && !out->fit)
             return orr_fail(error, ORR_INVALID, "\"%s %s\" is missing: %s", flags[i].field.key,
@@ -155,9 +160,10 @@ static bool parse(char **arguments, options *out, orr_error *error) {
     bool seen[ORR_COUNT_OF(flags)] = {0};
     for (char **at = arguments; *at; at++) {
         if (**at != '-') {
-            if (out->input)
+            const char **operand = out->input && out->subcommand == PATH ? &out->problems : &out->input;
+            if (*operand)
                 return orr_fail(error, ORR_INVALID, "%s is one argument too many", orr_quote(*at).text);
-            out->input = *at;
+            *operand = *at;
             continue;
         }
         const flag *found = find_flag(out->subcommand, *at, error);

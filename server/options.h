@@ -5,16 +5,17 @@
 
 #include <stdio.h>
 
-typedef enum subcommand { SERVE, RUN, BENCH, CHECK, VERIFY, SUBCOMMAND_COUNT } subcommand;
+typedef enum subcommand { SERVE, RUN, BENCH, CHECK, VERIFY, PATH, SUBCOMMAND_COUNT } subcommand;
 
 typedef enum exit_status { EXIT_DONE, EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_NOT_SIMULATED } exit_status;
 
 typedef enum remote_access { NO_REMOTE, REMOTE_VIEWER, REMOTE_ADMIN } remote_access;
 
-// Each field but the first two is the flag of the same name.
+// Each field but the first three is the flag of the same name.
 typedef struct options {
     subcommand subcommand;
-    const char *input; // a scene or a recording
+    const char *input;    // a scene, a recording or a map
+    const char *problems; // that follow a map
     uint64_t ticks, every;
     const char *commands, *trace, *record, *listen;
     remote_access remote;
@@ -32,3 +33,4 @@ exit_status bench_main(const options *given);
 exit_status fit_main(const options *given);
 exit_status check_main(const options *given);
 exit_status verify_main(const options *given);
+exit_status path_main(const options *given);

@@ -11,22 +11,40 @@
 #include <sys/stat.h>
 
 // The assembler reads the file, so the Makefile names examples/scenes as something that this depends on.
-#define EMBED_SCENE(name)                                                                                    \
-    __asm__(".pushsection .rodata\n" #name "_scene: .incbin \"examples/scenes/" #name                        \
-            ".json\"\n.byte 0\n.popsection");                                                                \
-    extern const char name##_scene[] __attribute__((visibility("hidden")))
+#define EMBED(symbol, file)                                                                                  \
+    __asm__(".pushsection .rodata\n" #symbol ": .incbin \"examples/scenes/" file                             \
+            "\"\n.byte 0\n.popsection");                                                                     \
+    extern const char(symbol)[] __attribute__((visibility("hidden")))
 
-EMBED_SCENE(demo);
+EMBED(demo_scene, "demo.json");
+EMBED(potential_scene, "potential.json");
+EMBED(flock_scene, "flock.json");
+EMBED(maze_scene, "maze.json");
+EMBED(maze_map, "maze.map");
+EMBED(guards_scene, "guards.json");
 
-static const struct { const char *name, *text; } built_in_scenes[] = {{"demo", demo_scene}};
+typedef struct built_in {
+    const char *name, *text;
+    const char *file_name, *file_text; // that the scene names, or NULL
+} built_in;
+
+static const built_in built_in_scenes[] = {
+    {.name = "demo", demo_scene},     {.name = "potential", potential_scene},
+    {.name = "flock", flock_scene},   {.name = "maze", maze_scene, "maze.map", maze_map},
+    {.name = "guards", guards_scene},
+};
 
 // A file wins over a built-in scene of the same name, but a folder does not.
-static const char *find_built_in(const char *name) {
+static const built_in *find_built_in(const char *name) {
     struct stat status;
     if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode)) return NULL;
     for (size_t i = 0; i < ORR_COUNT_OF(built_in_scenes); i++)
-        if (strcmp(built_in_scenes[i].name, name) == 0) return built_in_scenes[i].text;
+        if (strcmp(built_in_scenes[i].name, name) == 0) return &built_in_scenes[i];
     return NULL;
+}
+
+static void add_text(orr_bundle *bundle, const char *name, const char *text) {
+    orr_bundle_add(bundle, name, (orr_bytes){(const uint8_t *)text, strlen(text)});
 }
 
 static void name_match(simulation *self) {
@@ -42,11 +60,12 @@ static bool load_scene(simulation *self, const char *scene, orr_error *error) {
         orr_fail(error, ORR_INVALID, "this is a recording, which `orrery verify` reads; expected a scene");
         return orr_blame_file(scene, error);
     }
-    const char *text = find_built_in(scene);
-    if (text)
-        orr_bundle_add(&self->bundle, scene, (orr_bytes){(const uint8_t *)text, strlen(text)});
+    const built_in *found = find_built_in(scene);
+    if (found)
+        add_text(&self->bundle, scene, found->text);
     else
         orr_bundle_open(&self->bundle, scene);
+    if (found && found->file_name) add_text(&self->bundle, found->file_name, found->file_text);
     name_match(self);
     self->world = orr_scene_load(&self->bundle, error);
     return self->world != NULL;

@@ -5,36 +5,87 @@
 
 enum { ORR_AGENT_GRAIN = 256 };
 
-// A walker has arrived when it is this near.
-#define ORR_ARRIVAL_DISTANCE 0.1F
+#define ORR_PI 3.14159265F
 
-// Where a goal's target is, from the agent and in the XZ plane.
-typedef struct orr_bearing {
-    vec3s offset;
-    float stand_off; // how near the centres can come, if the target is a solid body
-} orr_bearing;
-
-// False if the target has been removed.
-static inline bool orr_find_target(const orr_ai *ai, uint32_t agent, const orr_goal *goal,
-                                   orr_bearing *bearing) {
-    const orr_physics *physics = ai->physics;
-    orr_point target = orr_point_at(goal->def.target.point);
-    *bearing = (orr_bearing){0};
-    if (goal->def.target.body.id) {
-        if (physics->bodies.body[goal->target_slot].id != goal->def.target.body.id) return false;
-        target = orr_body_origin(physics, goal->target_slot);
-        if (!physics->bodies.traits[goal->target_slot].trigger)
-            bearing->stand_off =
-                ai->agents.limits[agent].radius + physics->bodies.extent[goal->target_slot].girth;
-    }
-    bearing->offset = orr_between(&physics->bodies.position[ai->agents.info[agent].body], &target);
-    bearing->offset.y = 0;
-    return true;
+// A setting whose zero stands for its default.
+static inline float orr_or(float given, float otherwise) {
+    return given > 0 ? given : otherwise;
 }
 
-// The sum of the obstacles' pushes, in the potential function.
-vec3s orr_potential_push(const orr_ai *ai, uint32_t agent, const orr_goal *goal, orr_surroundings *around);
+static inline vec3s orr_flat(vec3s v) {
+    return (vec3s){{v.x, 0, v.z}};
+}
 
-// Both work on a range of the list of agents.
-ORR_DECLARE_KERNEL(orr_task_kernel, orr_steering_kernel);
-ORR_DECLARE_KERNEL(orr_task_kernel, orr_walking_kernel);
+// Or zero, if it is too short to have a direction.
+static inline vec3s orr_unit(vec3s v) {
+    float length = glms_vec3_norm(v);
+    return length > 1e-12F ? glms_vec3_divs(v, length) : (vec3s){0};
+}
+
+static inline const orr_point *orr_position_of(const orr_ai *ai, uint32_t agent) {
+    return &ai->physics->bodies.position[ai->agents.info[agent].body];
+}
+
+// Its local +X axis.
+static inline vec3s orr_forward_of(const orr_physics *physics, uint32_t body) {
+    return orr_rotate(physics->bodies.rotation[body].quaternion, (vec3s){{1, 0, 0}});
+}
+
+// The part of a vector that an agent can move along.
+static inline vec3s orr_in_plane_of(const orr_ai *ai, uint32_t agent, vec3s v) {
+    return ai->agents.info[agent].move == ORR_FLY ? v : orr_flat(v);
+}
+
+// The slot of a linked body, or 0 if it is gone or there is none.
+static inline uint32_t orr_follow_link(const orr_ai *ai, uint32_t agent, orr_link link) {
+    const orr_machine *machine = link.noticed ? orr_machine_of(ai, agent) : NULL;
+    if (machine) link = (orr_link){machine->progress.noticed, machine->noticed_slot, false};
+    return ai->physics->bodies.body[link.slot].id == link.id ? link.slot : 0;
+}
+
+// Whether a span of whole ticks has reached a time, to the nearest tick.
+static inline bool orr_has_lasted(const orr_ai *ai, uint32_t ticks, float seconds) {
+    return ((double)ticks + 0.5) * ai->physics->settings.dt >= seconds;
+}
+
+// The fastest speed from which whole ticks of braking stop within the distance.
+W_INLINE wide w_stopping_speed(wide distance, wide max_accel, float dt) {
+    wide half_step = max_accel * (dt / 2), twice = 2.0F * max_accel * distance;
+    return twice * w_inverse(half_step + w_sqrt(half_step * half_step + twice));
+}
+
+// agents.c: the tuning with its defaults filled in.
+float orr_turn_radius(const orr_ai *ai, uint32_t agent);
+float orr_step_height(const orr_ai *ai, uint32_t agent);
+// The least Y of a normal that the agent can stand on; more than 1 for a flier.
+float orr_ground_cosine(const orr_ai *ai, uint32_t agent);
+void orr_sort_agents(orr_ai *ai);
+void orr_sort_ranking_by_id(orr_ai *ai);
+
+// goals.c: steering lists in the heap.
+orr_heap_ref orr_store_goals(orr_ai *ai, orr_steering steering);
+void orr_release_goals(orr_ai *ai, orr_heap_ref *blob);
+void orr_link_goals(orr_ai *ai, orr_heap_ref blob);
+orr_steering orr_describe_goals(const orr_ai *ai, orr_heap_ref blob, orr_arena *arena);
+uint64_t orr_hash_goals(const orr_ai *ai, orr_heap_ref blob);
+float orr_flock_range(const orr_goal *goal);
+// Makes a list the one that steers the agent. Goals that are also in the list before it keep their progress
+// if `carry_on` is set, and all others begin.
+void orr_pursue(orr_ai *ai, uint32_t agent, orr_heap_ref blob, bool carry_on);
+
+// machines.c: state machines in the heap.
+void orr_set_machine(orr_ai *ai, uint32_t agent, orr_task_states states, const char *state);
+void orr_link_machine(orr_ai *ai, uint32_t agent);
+orr_exit *orr_exits_of(const orr_ai *ai, const orr_machine_state *state, uint32_t *count);
+void orr_describe_machine(const orr_ai *ai, uint32_t agent, orr_arena *arena, orr_agent_def *def);
+// The goals that should steer the agent: its own, or else its state's.
+orr_heap_ref orr_chosen_goals(const orr_ai *ai, uint32_t agent);
+void orr_enter_state(orr_ai *ai, uint32_t agent, uint32_t state);
+
+// The states wait while a steering list or a driver is in charge.
+static inline bool orr_is_overridden(const orr_agent_info *info) {
+    return info->own_goals || info->driven;
+}
+
+// steering.c: fires `arrived` or `unreachable`, unless the goal already has.
+void orr_report_goal(orr_ai *ai, uint32_t agent, const orr_goal *goal, orr_event_type type);

@@ -1,21 +1,68 @@
 // The bottom layer: giving each body the velocity that its agent wishes for, within its limits.
-#include "ai/layers.h"
+#include "ai/locomotion.h"
 
-// A walker is carried by what is under it, if that slopes by no more than 45 degrees.
-static const float ground_cosine = 0.7F;
+#include "physics/mass.h"
 
-// One walker may stand on another, so every ground is read before any velocity is written.
+typedef struct job {
+    orr_ai *ai;
+    bool has_ground_work, must_look;
+} job;
+
+void orr_press_onto(orr_physics *physics, uint32_t body, vec3s normal) {
+    vec3s *pull = &physics->bodies.pull[body].acceleration;
+    *pull = glms_vec3_scale(normal, glms_vec3_dot(*pull, normal));
+}
+
+static bool has_ground_work(const orr_ai *ai, uint32_t agent) {
+    const orr_agent_info *info = &ai->agents.info[agent];
+    return info->move == ORR_CAR ||
+           (info->move == ORR_WALK && (info->grounded || ai->physics->bodies.body[info->body].first_edge));
+}
+
+// One agent may stand on another, so every ground is read before any velocity is written. In the air, a
+// walker keeps the velocity of what it last stood on.
 static void feel_ground(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const orr_ai *ai = context;
+    job *work = context;
+    orr_ai *ai = work->ai;
+    bool any = false, must_look = false;
     for (uint32_t at = begin; at < end; at++) {
         uint32_t agent = ai->list.items[at];
-        ai->agents.wish[agent].ground =
-            orr_body_footing(ai->physics, ai->agents.info[agent].body, ground_cosine).velocity;
+        if (!has_ground_work(ai, agent)) continue;
+        const orr_agent_info *info = &ai->agents.info[agent];
+        orr_footing footing = orr_body_footing(ai->physics, info->body, orr_ground_cosine(ai, agent));
+        ai->footings.items[agent] = footing;
+        any = true;
+        if (info->move == ORR_CAR) continue;
+        must_look |= orr_may_need_to_look(ai, agent);
+        if (!footing.ground) continue;
+        ai->agents.movement[agent].gait.carry_x = footing.velocity.x;
+        ai->agents.movement[agent].gait.carry_z = footing.velocity.z;
+    }
+    if (any) __atomic_store_n(&work->has_ground_work, true, __ATOMIC_RELAXED);
+    if (must_look) __atomic_store_n(&work->must_look, true, __ATOMIC_RELAXED);
+}
+
+static void work_the_ground(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    orr_ai *ai = context;
+    for (uint32_t at = begin; at < end; at++) {
+        uint32_t agent = ai->list.items[at];
+        if (!has_ground_work(ai, agent)) continue;
+        orr_update_pull(ai->physics, ai->agents.info[agent].body);
+        if (ai->agents.info[agent].move == ORR_CAR)
+            orr_move_car(ai, agent);
+        else
+            orr_tread(ai, agent);
     }
 }
 
 void orr_locomote(orr_ai *ai) {
-    orr_run(ai->physics->host, feel_ground, ai, ai->list.count, ORR_AGENT_GRAIN);
-    ORR_RUN_KERNEL(ai->physics->host, orr_walking_kernel, ai, ai->list.count, ORR_AGENT_GRAIN);
+    const orr_host *host = ai->physics->host;
+    job work = {.ai = ai};
+    ORR_RESERVE(&ai->footings, ai->agents.slots.end);
+    orr_run(host, feel_ground, &work, ai->list.count, ORR_AGENT_GRAIN);
+    if (work.must_look) orr_refresh_trees(ai->physics);
+    ORR_RUN_KERNEL(host, orr_walking_kernel, ai, ai->list.count, ORR_AGENT_GRAIN);
+    if (work.has_ground_work) orr_run(host, work_the_ground, ai, ai->list.count, ORR_AGENT_GRAIN);
 }

@@ -15,6 +15,16 @@ static const char *const event_names[ORR_EVENT_TYPE_COUNT] = {
     [ORR_EMIT] = "emit",
 };
 
+static void write_agent_entries(const orr_agent_state *agent, orr_writer *writer) {
+    if (agent->move == ORR_CAR) {
+        orr_write_number(orr_key(writer, "heading"), agent->heading);
+        orr_write_floats(orr_key(writer, "controls"), agent->controls, 3);
+    }
+    if (agent->move == ORR_CAR || agent->move == ORR_WALK)
+        orr_write_bool(orr_key(writer, "grounded"), agent->grounded);
+    if (agent->state) orr_write_string(orr_key(writer, "state"), agent->state);
+}
+
 static void write_body(const orr_body_state *body, orr_writer *writer) {
     orr_open_map(writer);
     orr_write_number(orr_key(writer, "id"), (double)body->id);
@@ -24,6 +34,7 @@ static void write_body(const orr_body_state *body, orr_writer *writer) {
     orr_write_floats(orr_key(writer, "rotation"), body->rotation, 4);
     orr_write_floats(orr_key(writer, "velocity"), body->velocity, 3);
     orr_write_floats(orr_key(writer, "angular_velocity"), body->angular_velocity, 3);
+    write_agent_entries(&body->agent, writer);
     if (body->props.size) orr_write_packed(orr_key(writer, "props"), body->props);
     if (body->asleep) orr_write_bool(orr_key(writer, "asleep"), true);
     if (body->teleported_at) orr_write_number(orr_key(writer, "teleported_at"), (double)body->teleported_at);

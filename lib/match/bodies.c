@@ -1,19 +1,15 @@
-// Bodies coming and going, through every layer that keeps something about them.
+// Bodies coming, changing and going, through every layer that keeps something about them.
 #include "base/error.h"
 #include "match/world.h"
 #include "schema/schema.h"
 
-bool orr_resolve_goals(const orr_world *world, orr_steering steer, orr_goal *goals, orr_error *error) {
-    for (uint32_t i = 0; i < steer.count; i++) {
-        orr_body_ref target = steer.behaviours[i].target.body;
-        goals[i] = (orr_goal){.def = steer.behaviours[i]};
-        if (!target.name && !target.id) continue;
-        goals[i].target_slot = orr_resolve(world, target, error);
-        if (!goals[i].target_slot) return false;
-        goals[i].def.target = (orr_target){.body.id = world->physics.bodies.body[goals[i].target_slot].id};
-    }
-    return true;
-}
+// The keys of `set` that the physics does not read, and that so wake nothing.
+enum {
+    LABEL_KEYS = ORR_SET_LIFETIME | ORR_SET_KIND | ORR_SET_PROPS | ORR_SET_OWNER | ORR_SET_VISIBLE_TO |
+                 ORR_SET_MATERIAL | ORR_SET_MODEL,
+    POSE_KEYS = ORR_SET_POSITION | ORR_SET_ROTATION,
+    OBSTACLE_KEYS = POSE_KEYS | ORR_SET_MOTION | ORR_SET_LAYER | ORR_SET_MASK | ORR_SET_TRIGGER,
+};
 
 static bool check_mesh(const orr_world *world, const orr_body_def *def, orr_error *error) {
     uint32_t index = orr_find_mesh(&world->physics, def->shape.mesh);
@@ -43,19 +39,41 @@ uint32_t orr_place_body(orr_world *world, orr_id id, const orr_body_def *def, or
     orr_take_labels(world, slot, def, UINT64_MAX);
     orr_take_part_names(world, slot, &def->shape);
     orr_set_agent(&world->ai, slot, &def->agent);
+    orr_note_coming(&world->ai, slot);
     world->now.next_id = id + 1;
     return slot;
 }
 
 uint32_t orr_add_body(orr_world *world, const orr_body_def *def, orr_error *error) {
-    orr_goal goals[ORR_MAX_BEHAVIOURS];
-    bool is_agent = def->agent.move != ORR_NO_AGENT;
-    if (is_agent && !orr_resolve_goals(world, def->agent.steer, goals, error)) return 0;
-    uint32_t slot = orr_place_body(world, world->now.next_id, def, error);
-    if (!slot) return 0;
-    if (is_agent) orr_set_goals(&world->ai, orr_agent_of(&world->ai, slot), goals, def->agent.steer.count);
-    orr_rehash_one(world, slot);
+    orr_body_def plain = *def;
+    if (!orr_resolve_agent(world, &plain.agent, false, error)) return 0;
+    uint32_t slot = orr_place_body(world, world->now.next_id, &plain, error);
+    if (slot) orr_rehash_one(world, slot);
     return slot;
+}
+
+bool orr_change_body(orr_world *world, uint32_t slot, const orr_body_def *changes, uint64_t keys,
+                     orr_error *error) {
+    orr_ai *ai = &world->ai;
+    orr_body_def def;
+    orr_describe_body(world, slot, &world->scratch, &def);
+    if (def.shape.type == ORR_MESH && keys & ORR_SET_SCALE && changes->scale != def.scale)
+        return orr_fail(error, ORR_CONFLICT, "`scale` is part of a mesh's shape, which cannot be set");
+    orr_overlay_body(&def, changes, keys);
+    if (!orr_check_body(&def, error) ||
+        (keys & ORR_SET_AGENT && !orr_resolve_agent(world, &def.agent, false, error)))
+        return false;
+
+    if (keys & OBSTACLE_KEYS) orr_note_going(ai, slot);
+    if (keys & ~(uint64_t)LABEL_KEYS) orr_body_change(&world->physics, slot, &def, keys);
+    if (keys & OBSTACLE_KEYS) orr_note_coming(ai, slot);
+    if (keys & POSE_KEYS) world->bodies.labels[slot].teleported_at = world->now.tick + 1;
+    if (keys & ORR_SET_AGENT) orr_set_agent(ai, slot, &def.agent);
+    if (keys & ORR_SET_LOCK_ROTATION) orr_refit_agent(ai, slot);
+    if (keys & (ORR_SET_POSITION | ORR_SET_VELOCITY)) orr_jolt(ai, slot);
+    orr_take_labels(world, slot, &def, keys);
+    orr_rehash_one(world, slot);
+    return true;
 }
 
 void orr_remove_body(orr_world *world, uint32_t slot) {
@@ -63,6 +81,7 @@ void orr_remove_body(orr_world *world, uint32_t slot) {
     world->now.bodies_hash -= world->bodies.digest[slot].hash;
     orr_strike_off(world, slot);
     orr_set_agent(&world->ai, slot, &(orr_agent_def){0});
+    orr_note_going(&world->ai, slot);
     orr_body_remove(&world->physics, slot); // its last touches still name its parts
     orr_release_labels(world, slot);
     orr_add_event(world, ORR_REMOVED, id);
@@ -79,27 +98,9 @@ void orr_describe_body(const orr_world *world, uint32_t slot, orr_arena *arena, 
         def->position[axis] = ORR_MAX(-ORR_MAX_DISTANCE, ORR_MIN(def->position[axis], ORR_MAX_DISTANCE));
 }
 
-bool orr_steer_body(orr_world *world, uint32_t slot, orr_steering steer, orr_error *error) {
-    uint32_t agent = orr_agent_of(&world->ai, slot);
-    orr_goal goals[ORR_MAX_BEHAVIOURS];
-    if (!agent)
-        return orr_fail(error, ORR_CONFLICT, "body %llu cannot be steered; expected one with an `agent`",
-                        (unsigned long long)world->physics.bodies.body[slot].id);
-    if (!orr_resolve_goals(world, steer, goals, error)) return false;
-    orr_set_goals(&world->ai, agent, goals, steer.count);
-    orr_rehash_one(world, slot);
-    return true;
-}
-
 orr_id orr_world_add(orr_world *world, const orr_body_def *def, orr_error *error) {
     ORR_EXACT_FLOATS;
+    orr_arena_reset(&world->scratch);
     uint32_t slot = orr_check_body(def, error) ? orr_add_body(world, def, error) : 0;
     return world->physics.bodies.body[slot].id;
-}
-
-bool orr_world_steer(orr_world *world, orr_id agent, orr_steering steer, orr_error *error) {
-    ORR_EXACT_FLOATS;
-    uint32_t slot =
-        orr_check_steering(steer, error) ? orr_resolve(world, (orr_body_ref){.id = agent}, error) : 0;
-    return slot && orr_steer_body(world, slot, steer, error);
 }

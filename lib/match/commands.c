@@ -3,13 +3,6 @@
 #include "match/world.h"
 #include "schema/schema.h"
 
-// The keys of `set` that the physics does not read, and that so wake nothing.
-enum {
-    LABEL_KEYS = ORR_SET_LIFETIME | ORR_SET_KIND | ORR_SET_PROPS | ORR_SET_OWNER | ORR_SET_VISIBLE_TO |
-                 ORR_SET_MATERIAL | ORR_SET_MODEL,
-    POSE_KEYS = ORR_SET_POSITION | ORR_SET_ROTATION,
-};
-
 // `slot` is the command's body, or 0 if it names none.
 typedef bool command_function(orr_world *world, const orr_command *command, uint32_t slot,
                               orr_outcome *outcome);
@@ -27,26 +20,7 @@ static bool remove_body(orr_world *world, const orr_command *command, uint32_t s
 }
 
 static bool set(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
-    uint64_t keys = command->keys;
-    orr_body_def def;
-    orr_goal goals[ORR_MAX_BEHAVIOURS];
-    orr_describe_body(world, slot, &world->scratch, &def);
-    if (def.shape.type == ORR_MESH && keys & ORR_SET_SCALE && command->def.scale != def.scale)
-        return orr_fail(&outcome->error, ORR_CONFLICT,
-                        "`scale` is part of a mesh's shape, which cannot be set");
-    orr_overlay_body(&def, &command->def, keys);
-    bool steers = keys & ORR_SET_AGENT && def.agent.move != ORR_NO_AGENT;
-    if (!orr_check_body(&def, &outcome->error) ||
-        (steers && !orr_resolve_goals(world, def.agent.steer, goals, &outcome->error)))
-        return false;
-
-    if (keys & ~(uint64_t)LABEL_KEYS) orr_body_change(&world->physics, slot, &def, keys);
-    if (keys & POSE_KEYS) world->bodies.labels[slot].teleported_at = world->now.tick + 1;
-    if (keys & ORR_SET_AGENT) orr_set_agent(&world->ai, slot, &def.agent);
-    if (steers) orr_set_goals(&world->ai, orr_agent_of(&world->ai, slot), goals, def.agent.steer.count);
-    orr_take_labels(world, slot, &def, keys);
-    orr_rehash_one(world, slot);
-    return true;
+    return orr_change_body(world, slot, &command->def, command->keys, &outcome->error);
 }
 
 static bool impulse(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
@@ -63,11 +37,16 @@ static bool impulse(orr_world *world, const orr_command *command, uint32_t slot,
     }
     orr_wake(physics, slot);
     orr_body_push(physics, slot, linear, angular);
+    orr_jolt(&world->ai, slot);
     return true;
 }
 
 static bool steer(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
     return orr_steer_body(world, slot, command->steer, &outcome->error);
+}
+
+static bool drive(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
+    return orr_drive_body(world, slot, command->controls, &outcome->error);
 }
 
 static bool props(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
@@ -104,7 +83,7 @@ static const struct {
 } commands_by_type[ORR_COMMAND_TYPE_COUNT] = {
     [ORR_DO_SPAWN] = {spawn, false},    [ORR_DO_REMOVE] = {remove_body, true}, [ORR_DO_SET] = {set, true},
     [ORR_DO_IMPULSE] = {impulse, true}, [ORR_DO_STEER] = {steer, true},        [ORR_DO_PROPS] = {props, true},
-    [ORR_DO_EMIT] = {emit, false},      [ORR_DO_END] = {end, false},
+    [ORR_DO_EMIT] = {emit, false},      [ORR_DO_END] = {end, false},           [ORR_DO_DRIVE] = {drive, true},
 };
 
 static bool apply(orr_world *world, const orr_command *command, orr_outcome *outcome) {

@@ -128,7 +128,8 @@ static bool read_body(const orr_world *world, uint32_t slot, orr_body_state *sta
                               .kind = orr_text(world, labels->kind),
                               .props = orr_heap_bytes(&world->heap, labels->props),
                               .teleported_at = labels->teleported_at,
-                              .asleep = body->motion == ORR_DYNAMIC && !body->awake_at};
+                              .asleep = body->motion == ORR_DYNAMIC && !body->awake_at,
+                              .agent = orr_read_agent(&world->ai, orr_agent_of(&world->ai, slot))};
     orr_put_point(state->position, orr_body_origin(physics, slot));
     memcpy(state->rotation, physics->bodies.rotation[slot].quaternion.raw, sizeof state->rotation);
     orr_put_vec3(state->velocity, physics->bodies.velocity[slot].linear);

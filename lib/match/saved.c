@@ -33,8 +33,6 @@ typedef struct body_record {
     double centre[3]; // of a compound's mass, since its origin does not give that back to the bit
     float still_seconds;
     bool rests;
-    float gait[6];
-    uint64_t reported; // a bit for each goal
 } body_record;
 
 typedef struct solver_record {
@@ -65,12 +63,10 @@ static const orr_field mesh_fields[] = {
 static const orr_field body_fields[] = {
     WHOLE(body_record, id),
     WHOLE(body_record, teleported_at),
-    WHOLE(body_record, reported),
     {MEMBER(body_record, expires_at, orr_doubles), ORR_RANGE(0, 1e17)},
     {MEMBER(body_record, centre, orr_doubles), ORR_WITHIN(4 * ORR_MAX_DISTANCE)},
     {MEMBER(body_record, still_seconds, orr_floats), ORR_RANGE(0, 1000)},
     {MEMBER(body_record, rests, orr_bools)},
-    {MEMBER(body_record, gait, orr_floats), ORR_WITHIN(1e12)},
 };
 static const orr_field solver_fields[] = {{MEMBER(solver_record, contacts, orr_blob)}};
 
@@ -108,11 +104,8 @@ static void save_body(const orr_world *world, uint32_t slot, orr_arena *arena, o
                           .still_seconds = physics->bodies.extent[slot].still_seconds,
                           .rests = !physics->bodies.body[slot].awake_at};
     if (def.shape.type == ORR_COMPOUND) orr_put_point(record.centre, physics->bodies.position[slot]);
-    uint32_t agent = orr_agent_of(&world->ai, slot), count;
-    const orr_goal *goals = orr_goals_of(&world->ai, agent, &count);
-    for (uint32_t i = 0; i < count; i++) record.reported |= (uint64_t)goals[i].reported << i;
-    memcpy(record.gait, &world->ai.agents.gait[agent], sizeof record.gait);
     orr_pack_struct(&body_table, &record, out);
+    if (def.agent.move != ORR_NO_AGENT) orr_save_agent(&world->ai, orr_agent_of(&world->ai, slot), out);
 }
 
 void orr_world_save(const orr_world *world, orr_save_options options, orr_buffer *out) {
@@ -135,6 +128,7 @@ void orr_world_save(const orr_world *world, orr_save_options options, orr_buffer
     for (uint32_t i = 0; i < world->roster.count; i++)
         if (world->roster.items[i].slot) save_body(world, world->roster.items[i].slot, &arena, out);
     orr_arena_free(&arena);
+    orr_save_planner(&world->ai, out);
     orr_buffer contacts = {0};
     orr_save_contacts(physics, &contacts);
     orr_pack_struct(&solver_table, &(solver_record){orr_buffer_bytes(&contacts)}, out);
@@ -175,26 +169,6 @@ static bool restore_mesh(restoring *state) {
     return orr_world_add_mesh(state->world, record.name, &def, state->error);
 }
 
-// A target may be a later body or a removed one, so the goals get their slots once all bodies are in.
-static void restore_agent(orr_ai *ai, uint32_t agent, orr_steering steer, const body_record *record) {
-    orr_goal goals[ORR_MAX_BEHAVIOURS];
-    for (uint32_t i = 0; i < steer.count; i++) {
-        goals[i] = (orr_goal){.def = steer.behaviours[i], .reported = record->reported >> i & 1};
-        goals[i].def.target.body.name = NULL;
-    }
-    orr_set_goals(ai, agent, goals, steer.count);
-    memcpy(&ai->agents.gait[agent], record->gait, sizeof record->gait);
-}
-
-static void find_targets(orr_world *world) {
-    for (uint32_t at = 0; at < world->ai.list.count; at++) {
-        uint32_t count;
-        orr_goal *goals = orr_goals_of(&world->ai, world->ai.list.items[at], &count);
-        for (uint32_t i = 0; i < count; i++)
-            goals[i].target_slot = orr_slot_of(world, goals[i].def.target.body.id);
-    }
-}
-
 static bool restore_body(restoring *state) {
     orr_world *world = state->world;
     orr_body_def def;
@@ -204,6 +178,8 @@ static bool restore_body(restoring *state) {
         !orr_unpack_struct(&body_table, &state->in, &state->arena, &record, state->error))
         return false;
     if (record.id < world->now.next_id) return orr_fail(state->error, ORR_INVALID, "its ids do not count up");
+    orr_arena_reset(&world->scratch);
+    if (!orr_resolve_agent(world, &def.agent, true, state->error)) return false;
     uint32_t slot = orr_place_body(world, record.id, &def, state->error),
              agent = orr_agent_of(&world->ai, slot);
     if (!slot) return false;
@@ -211,13 +187,8 @@ static bool restore_body(restoring *state) {
     world->physics.bodies.extent[slot].still_seconds = record.still_seconds;
     world->bodies.labels[slot].teleported_at = record.teleported_at;
     orr_set_expiry(world, slot, record.expires_at);
-    if (agent) restore_agent(&world->ai, agent, def.agent.steer, &record);
     if (record.rests && !agent) *ORR_APPEND(&state->resting) = slot;
-    return true;
-}
-
-static uint32_t slot_of(const void *world, orr_id id) {
-    return orr_slot_of(world, id);
+    return !agent || orr_restore_agent(&world->ai, agent, &state->in, &state->arena, state->error);
 }
 
 static bool restore_header(restoring *state, world_record *record) {
@@ -249,11 +220,13 @@ static bool restore_all(restoring *state) {
     if (record.next_id < world->now.next_id)
         return orr_fail(state->error, ORR_INVALID, "its next id has been used");
     world->now.next_id = record.next_id;
-    find_targets(world);
+    orr_find_targets(&world->ai);
+    bool same_version = record.simulation == ORR_SIMULATION_VERSION;
+    if (!orr_restore_planner(&world->ai, &state->in, &state->arena, same_version, state->error)) return false;
     if (!orr_unpack_struct(&solver_table, &state->in, &state->arena, &solver, state->error)) return false;
     // Another version's contacts mean nothing here. Everything stays awake, and finds its own.
-    if (record.simulation == ORR_SIMULATION_VERSION &&
-        !orr_restore_contacts(&world->physics, solver.contacts, &state->resting, slot_of, state->error))
+    if (same_version && !orr_restore_contacts(&world->physics, solver.contacts, &state->resting,
+                                              world->ai.directory.slot_of, state->error))
         return false;
     for (uint32_t i = 0; i < world->roster.count; i++) orr_rehash_one(world, world->roster.items[i].slot);
     return true;

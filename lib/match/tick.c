@@ -16,7 +16,7 @@ void orr_world_step(orr_world *world, const orr_command *commands, size_t count,
     if (over) return;
     done(world, ORR_PHASE_COMMANDS);
 
-    orr_run_tasks(ai);
+    orr_run_tasks(ai, world->now.tick, world->now.settings.seed);
     done(world, ORR_PHASE_TASKS);
     orr_steer(ai);
     done(world, ORR_PHASE_STEERING);

@@ -9,7 +9,7 @@ orr_world *orr_world_create(void) {
     orr_settings settings = orr_default_settings();
     world->now.next_id = 1;
     orr_physics_init(&world->physics, &world->host, orr_add_touch, world);
-    orr_ai_init(&world->ai, &world->physics);
+    orr_ai_init(&world->ai, &world->physics, orr_directory_of(world));
     orr_table_init(&world->bodies, ORR_COLUMNS(ORR_LABEL_COLUMNS));
     orr_world_set_host(world, &(orr_host){0}, NULL);
     orr_world_configure(world, &settings, NULL);
@@ -111,7 +111,7 @@ orr_counts orr_world_counts(const orr_world *world) {
     return (orr_counts){.bodies = orr_slots_used(&physics->bodies.slots),
                         .shapes = orr_slots_used(&physics->shapes.slots),
                         .awake_bodies = physics->awake_bodies.count,
-                        .agents = world->ai.list.count,
+                        .agents = world->ai.census.agents,
                         .contacts = orr_slots_used(&physics->contacts.slots),
                         .dropped_overlaps = physics->tallies.dropped_overlaps};
 }

@@ -87,13 +87,25 @@ void orr_set_props(orr_world *world, uint32_t slot, orr_bytes props);
 
 // bodies.c: their coming and going. Definitions come checked for form.
 uint32_t orr_add_body(orr_world *world, const orr_body_def *def, orr_error *error);
-// The same, for an id and goals that the caller has chosen.
+// The same, for an id that the caller has chosen and an agent that it has resolved.
 uint32_t orr_place_body(orr_world *world, orr_id id, const orr_body_def *def, orr_error *error);
+bool orr_change_body(orr_world *world, uint32_t slot, const orr_body_def *changes, uint64_t keys,
+                     orr_error *error);
 void orr_remove_body(orr_world *world, uint32_t slot);
 void orr_describe_body(const orr_world *world, uint32_t slot, orr_arena *arena, orr_body_def *def);
-// Turns the names and ids in a steering list into slots.
-bool orr_resolve_goals(const orr_world *world, orr_steering steer, orr_goal *goals, orr_error *error);
+
+// agents.c
+orr_directory orr_directory_of(const orr_world *world);
+// Makes a checked definition plain, as the AI wants it. Its lists then lie in the world's scratch.
+bool orr_resolve_agent(orr_world *world, orr_agent_def *def, bool restores, orr_error *error);
 bool orr_steer_body(orr_world *world, uint32_t slot, orr_steering steer, orr_error *error);
+bool orr_drive_body(orr_world *world, uint32_t slot, const float controls[3], orr_error *error);
+
+// saved_agents.c. Each is one record, and restoring advances `in`.
+void orr_save_agent(const orr_ai *ai, uint32_t agent, orr_buffer *out);
+bool orr_restore_agent(orr_ai *ai, uint32_t agent, orr_bytes *in, orr_arena *arena, orr_error *error);
+void orr_save_planner(const orr_ai *ai, orr_buffer *out);
+bool orr_restore_planner(orr_ai *ai, orr_bytes *in, orr_arena *arena, bool same_version, orr_error *error);
 
 // lifetimes.c
 void orr_set_expiry(orr_world *world, uint32_t slot, double expires_at); // 0 is never

@@ -24,7 +24,7 @@ static void take_traits(orr_physics *physics, uint32_t slot, const orr_body_def 
     for (size_t i = 0; i < ORR_COUNT_OF(shared); i++)
         memcpy((char *)traits + shared[i].in_traits, (const char *)def + shared[i].in_def, shared[i].size);
     physics->tallies.torqued_bodies += is_torqued(traits);
-    traits->walker = def->agent.move == ORR_WALK;
+    traits->move = (uint8_t)def->agent.move;
     physics->bodies.body[slot].motion = (uint8_t)def->motion;
     bool dynamic = def->motion == ORR_DYNAMIC;
     physics->bodies.velocity[slot].linear_damping = dynamic ? def->damping[0] : 0;

@@ -68,8 +68,7 @@ void orr_remove_contact(orr_physics *physics, uint32_t slot) {
 void orr_mix_materials(orr_physics *physics, uint32_t slot) {
     const uint32_t *bodies = physics->contacts.contact[slot].body;
     const orr_traits *a = &physics->bodies.traits[bodies[0]], *b = &physics->bodies.traits[bodies[1]];
-    physics->contacts.manifold[slot].friction =
-        a->walker || b->walker ? 0 : w_sqrt(a->friction * b->friction);
+    physics->contacts.manifold[slot].friction = a->move || b->move ? 0 : w_sqrt(a->friction * b->friction);
     physics->contacts.manifold[slot].restitution = w_max(a->restitution, b->restitution);
     float inverse_a = physics->bodies.inertia[bodies[0]].inverse_mass,
           inverse_b = physics->bodies.inertia[bodies[1]].inverse_mass;

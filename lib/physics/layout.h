@@ -68,7 +68,7 @@ typedef struct orr_traits {
     uint32_t layer, mask;
     bool lock_rotation[3], trigger, events;
     bool compound;
-    bool walker;  // upright, frictionless and never asleep
+    uint8_t move; // an orr_move. Agents are frictionless and never asleep.
     vec3s centre; // of mass, from the body's origin and in its frame
 } orr_traits;
 

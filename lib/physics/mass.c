@@ -95,8 +95,9 @@ void orr_update_inertia(orr_physics *physics, uint32_t slot) {
     double mass = traits->mass > 0 ? traits->mass : traits->density * volume;
     inertia->inverse_mass = (float)(1 / mass);
     factor(tensor, mass / volume, inertia);
+    bool upright = traits->move == ORR_WALK || traits->move == ORR_FLY;
     for (int axis = 0; axis < 3; axis++)
-        inertia->freedom.raw[axis] = traits->lock_rotation[axis] || traits->walker ? 0 : 1;
+        inertia->freedom.raw[axis] = traits->lock_rotation[axis] || upright ? 0 : 1;
 }
 
 void orr_update_pull(orr_physics *physics, uint32_t slot) {
@@ -106,7 +107,8 @@ void orr_update_pull(orr_physics *physics, uint32_t slot) {
     if (physics->bodies.body[slot].motion != ORR_DYNAMIC) return;
     // No force may do more in one tick than turn the top speed round.
     float most = 2 * (float)ORR_MAX_SPEED / physics->settings.dt;
-    vec3s gravity = glms_vec3_scale(physics->settings.gravity, traits->gravity_scale);
+    vec3s gravity =
+        glms_vec3_scale(physics->settings.gravity, traits->move == ORR_FLY ? 0 : traits->gravity_scale);
     *pull = glms_vec3_clamp(
         orr_along(gravity, orr_vec3(traits->force), physics->bodies.inertia[slot].inverse_mass), -most, most);
 }

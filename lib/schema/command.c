@@ -1,4 +1,5 @@
 // The keys of each command. A `set` has those of a body as well.
+#include "base/error.h"
 #include "schema/fields.h"
 #include "schema/schema.h"
 
@@ -11,29 +12,29 @@ enum {
     PROPS = ORR_VARIANT(ORR_DO_PROPS),
     EMIT = ORR_VARIANT(ORR_DO_EMIT),
     END = ORR_VARIANT(ORR_DO_END),
-    ON_A_BODY = REMOVE | SET | IMPULSE | STEER,
+    DRIVE = ORR_VARIANT(ORR_DO_DRIVE),
+    ON_A_BODY = REMOVE | SET | IMPULSE | STEER | DRIVE,
 };
 
 static const char *const words[ORR_COMMAND_TYPE_COUNT + 1] = {
     [ORR_DO_SPAWN] = "spawn",     [ORR_DO_REMOVE] = "remove", [ORR_DO_SET] = "set",
     [ORR_DO_IMPULSE] = "impulse", [ORR_DO_STEER] = "steer",   [ORR_DO_PROPS] = "props",
-    [ORR_DO_EMIT] = "emit",       [ORR_DO_END] = "end",
+    [ORR_DO_EMIT] = "emit",       [ORR_DO_END] = "end",       [ORR_DO_DRIVE] = "drive",
 };
 
 #define MAY(commands, member, type) ORR_FIELD(#member, type, orr_command, member), .only = (commands)
 #define MUST(commands, member, type) MAY(commands, member, type), .required = (commands)
 
 static const orr_field fields[] = {
-    {ORR_FIELD("do", orr_word, orr_command, type), .required = ORR_ALWAYS, .words = words,
-     .later_words = ORR_WORDS("drive")},
+    {ORR_FIELD("do", orr_word, orr_command, type), .required = ORR_ALWAYS, .words = words},
     {MAY(ON_A_BODY | PROPS, body, orr_body_link), .required = ON_A_BODY},
     {MUST(SPAWN, def, orr_nested), .table = &orr_body_table},
     {MUST(IMPULSE, impulse, orr_floats), ORR_WITHIN(ORR_MAX_FORCE)},
     {MAY(IMPULSE, angular_impulse, orr_floats), ORR_WITHIN(ORR_MAX_FORCE)},
     {MAY(IMPULSE, at, orr_doubles), ORR_WITHIN(ORR_MAX_DISTANCE),
      .given_at = offsetof(orr_command, off_centre)},
-    {MUST(STEER, steer, orr_list), ORR_RANGE(0, ORR_MAX_BEHAVIOURS), .table = &orr_behaviour_table,
-     .may_be_empty = true},
+    {ORR_STEERING(orr_command), .only = STEER, .required = STEER, .may_be_empty = true},
+    {MUST(DRIVE, controls, orr_floats), ORR_WITHIN(1)},
     {MUST(PROPS, props, orr_any_map), .may_be_empty = true},
     {MUST(EMIT, name, orr_label)},
     {MAY(EMIT, data, orr_any)},
@@ -41,8 +42,16 @@ static const orr_field fields[] = {
     {MAY(END, result, orr_any)},
 };
 
+static const char *conflict(const void *object, orr_error *error) {
+    const orr_command *command = object;
+    if (command->type != ORR_DO_DRIVE || (command->controls[1] >= 0 && command->controls[2] >= 0))
+        return NULL;
+    orr_fail(error, ORR_INVALID, "\"controls\" has a negative throttle or brake; expected each from 0 to 1");
+    return "controls";
+}
+
 static const orr_table table = {"this command", ORR_ROWS(orr_command, fields), .tagged = true,
-                                .variant_at = offsetof(orr_command, type)};
+                                .variant_at = offsetof(orr_command, type), .conflict = conflict};
 
 bool orr_check_command(const orr_command *command, orr_error *error) {
     return orr_check_struct(&table, command, error) &&

@@ -42,6 +42,15 @@ bool orr_read_command(const orr_value *map, orr_command *command, const orr_bind
 // Writes into a map that is open.
 void orr_write_command_entries(const orr_command *command, orr_writer *writer);
 
-extern const orr_table orr_settings_table, orr_body_table, orr_behaviour_table;
+// The target that stands for the body that an agent's states last noticed.
+#define ORR_NOTICED "@noticed"
+
+// The row of a struct's `steer`.
+#define ORR_STEERING(owner)                                                                                  \
+    ORR_FIELD("steer", orr_steering_list, owner, steer), ORR_RANGE(0, ORR_MAX_BEHAVIOURS),                   \
+        .table = &orr_behaviour_table
+
+extern const orr_table orr_settings_table, orr_body_table, orr_behaviour_table, orr_transition_table;
+extern const orr_field_type orr_steering_list;
 // An orr_agent_def, which null or ORR_NO_AGENT leaves out.
 extern const orr_field_type orr_agent;

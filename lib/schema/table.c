@@ -23,6 +23,20 @@ static bool belongs(const orr_field *field, uint32_t variant) {
     return !field->only || (field->only & variant);
 }
 
+static void set_defaults(const orr_table *table, void *object) {
+    if (table->defaults)
+        memcpy(object, table->defaults, table->size);
+    else
+        memset(object, 0, table->size);
+}
+
+void orr_copy_variant(const orr_table *table, void *to, const void *from) {
+    uint32_t variant = variant_of(table, from);
+    set_defaults(table, to);
+    for (const orr_field *field = table->fields; field < table->fields + table->field_count; field++)
+        if (belongs(field, variant)) memcpy((char *)to + field->at, member_of(from, field->at), field->size);
+}
+
 static bool is_absent(const orr_field *field, const void *object) {
     if (field->given_at) return !*(const bool *)member_of(object, field->given_at);
     return field->type->is_empty && field->type->is_empty(member_of(object, field->at));
@@ -135,10 +149,7 @@ static bool read_entry(const orr_value *item, orr_binding *bindings, size_t coun
 // Sets the defaults and reads the tag, on which the meaning of the other keys depends.
 static bool begin_binding(orr_binding *binding, const orr_value *map, orr_reading *reading) {
     const orr_table *table = binding->table;
-    if (table->defaults)
-        memcpy(binding->object, table->defaults, table->size);
-    else
-        memset(binding->object, 0, table->size);
+    set_defaults(table, binding->object);
     if (!table->tagged) return true;
     const orr_value *tag = orr_value_get(map, table->fields[0].key);
     reading->offset = map->offset;

@@ -82,6 +82,9 @@ bool orr_read_struct(const orr_table *table, const orr_value *map, void *object,
 bool orr_check_struct(const orr_table *table, const void *object, orr_error *error);
 bool orr_check_changes(const orr_table *table, const void *object, uint64_t set_bits, orr_error *error);
 
+// Copies the keys that a checked struct's variant has, and gives the rest their defaults.
+void orr_copy_variant(const orr_table *table, void *to, const void *from);
+
 // These two write entries into a map that is open. The first leaves out what has its default.
 void orr_write_entries(const orr_table *table, const void *object, orr_writer *writer);
 void orr_write_changes(const orr_table *table, const void *object, uint64_t set_bits, orr_writer *writer);

@@ -101,7 +101,7 @@ Test(scene_file, a_fault_is_named_with_its_line_and_column) {
         {"{'sphere': 1, 'motion': 'Statik'}", "such as 'static'"},
         {"{'sphere': 1, 'agent': {}}", "2:24: 'max_speed' is missing"},
         {"{'sphere': 1, 'motion': 'static', 'agent': {'max_speed': 1}}", "an agent moves itself"},
-        {"{'sphere': 1, 'agent': {'max_speed': 1, 'move': 'car'}}", "does not have 'move': 'car'"},
+        {"{'sphere': 1, 'agent': {'max_speed': 1, 'move': 'cart'}}", "such as 'car'"},
         {"{'rig': 'fighter.txt'}", "does not have the key 'rig'"},
         {"{'sphere': 1, 'name': 'a'},\n{'sphere': 1, 'name': 'a'}", "scene.json:3:23: "},
         {"{'sphere': 1, 'agent': {'max_speed': 1, 'steer':\n[{'do': 'seek', 'target': [0, 0, 0]},\n{'do': "

@@ -100,7 +100,7 @@ Test(tables, set_changes_only_the_keys_that_it_gives) {
 Test(tables, a_wrong_command_names_its_fault) {
     const char *const cases[][2] = {
         {"{'do': 'spwan'}", "such as 'spawn'"},
-        {"{'do': 'drive', 'body': 1}", "does not have 'do': 'drive'"},
+        {"{'do': 'drive', 'body': 1}", "'controls' is missing"},
         {"{'body': 1}", "'do' is missing"},
         {"{'do': 'remove'}", "'body' is missing"},
         {"{'do': 'remove', 'body': 1.5}", "'body' is 1.5"},

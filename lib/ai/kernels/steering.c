@@ -1,68 +1,114 @@
-// Steering a batch of agents. The nth goals of all of them are worked out together, then added by weight.
-#include "ai/layers.h"
+// Steering a batch of agents. The nth goals of all of them become velocities together, and are blended.
+#include "ai/aims.h"
 
-typedef struct wide_goals {
-    wide3 offset; // to the target
-    wide stand_off;
-    wide3 push;  // of the potential function; zero for other behaviours
-    wide weight; // zero in a lane with no goal, or whose target is gone
-    wmask slows; // it means to stop at the target
-} wide_goals;
+static const float longest_chase_lead = 3, longest_evade_lead = 1; // seconds
+static const float still_distance = 1e-5F;
 
-// False once no lane has an nth goal.
-static bool load_goals(const orr_ai *ai, const uint32_t *agents, uint32_t nth, orr_surroundings *around,
-                       wide_goals *out) {
-    orr_row bearings[ORR_LANES] = {0}, pushes[ORR_LANES] = {0};
-    float slows[ORR_LANES] = {0};
-    bool any = false;
-    for (uint32_t lane = 0; lane < ORR_LANES && (!lane || agents[lane] != agents[lane - 1]); lane++) {
-        uint32_t count;
-        const orr_goal *goals = orr_goals_of(ai, agents[lane], &count);
-        orr_bearing bearing;
-        any |= nth < count;
-        if (nth >= count || !orr_find_target(ai, agents[lane], &goals[nth], &bearing)) continue;
-        const orr_behaviour *def = &goals[nth].def;
-        vec3s push = def->type == ORR_POTENTIAL ? orr_potential_push(ai, agents[lane], &goals[nth], around)
-                                                : (vec3s){0};
-        bearings[lane] = (orr_row){bearing.offset.x, 0, bearing.offset.z, bearing.stand_off};
-        pushes[lane] = (orr_row){push.x, 0, push.z, def->weight};
-        slows[lane] = def->type != ORR_SEEK;
+typedef struct wide_aims {
+    wide4 offset; // and the stand-off
+    wide4 motion; // and the weight
+    wide4 push;   // and the speed
+    wmask stops, leads, retreats, keeps_up;
+} wide_aims;
+
+typedef struct batch {
+    uint32_t agents[ORR_LANES], count;
+    const orr_goal *next[ORR_LANES], *end[ORR_LANES];
+    wide max_speed, max_accel;
+    wmask by_priority;
+} batch;
+
+// Takes each lane's next goal. False once no lane has one.
+static bool take_aims(orr_ai *ai, batch *lanes, orr_surroundings *around, wide_aims *out) {
+    uint32_t busy = 0, order[ORR_LANES];
+    for (uint32_t lane = 0; lane < lanes->count; lane++) {
+        while (lanes->next[lane] != lanes->end[lane] && lanes->next[lane]->type == ORR_AVOID)
+            lanes->next[lane]++;
+        busy |= (uint32_t)(lanes->next[lane] != lanes->end[lane]) << lane;
     }
-    wide4 bearing = w_from_rows(bearings), push = w_from_rows(pushes);
-    *out = (wide_goals){bearing.v, bearing.w, push.v, push.w, w_load(slows) > 0.0F};
-    return any;
+    if (!busy) return false;
+    orr_aim aims[ORR_LANES];
+    ORR_EACH_LANE(lane) aims[order[lane] = lane] = (orr_aim){0};
+    ORR_EACH_BIT(lane, busy) orr_take_aim(ai, lanes->agents[lane], lanes->next[lane]++, around, &aims[lane]);
+    wide4 flags = W_GATHER(aims, stops, order);
+    *out = (wide_aims){W_GATHER(aims, offset, order),
+                       W_GATHER(aims, motion, order),
+                       W_GATHER(aims, push, order),
+                       flags.v.x > 0.0F,
+                       flags.v.y > 0.0F,
+                       flags.v.z > 0.0F,
+                       flags.w > 0.0F};
+    return true;
 }
 
-// The fastest speed from which whole ticks of braking stop within the distance.
-W_INLINE wide stopping_speed(wide distance, wide max_accel, float dt) {
-    wide half_step = max_accel * (dt / 2), twice = 2.0F * max_accel * distance;
-    return twice * w_inverse(half_step + w_sqrt(half_step * half_step + twice));
+// Where the point will be. A chaser takes the time of the meeting, were both to keep their velocities. An
+// evader takes the soonest that they could meet, so that the point never passes through it.
+static wide3 look_ahead(const wide_aims *aims) {
+    wide3 offset = aims->offset.v, motion = aims->motion.v;
+    wide distance = w3_length(offset), speed = aims->push.w, square = w3_dot(motion, motion);
+    wide receding = w3_dot(motion, offset) * w_inverse(distance);
+    wide closing = w_sqrt(w_positive(speed * speed - (square - receding * receding))) - receding;
+    wide chase = w_min(distance / w_max(closing, w_all(1e-6F)), w_all(longest_chase_lead));
+    wide evade = w_min(distance * w_inverse(speed + w_sqrt(square)), w_all(longest_evade_lead));
+    return w3_select(aims->leads, w3_along(offset, motion, w_select(aims->retreats, evade, chase)), offset);
 }
 
-static wide3 pursue(const wide_goals *goals, wide4 limits, float dt) {
-    wide distance = w3_length(goals->offset), max_speed = limits.v.x, max_accel = limits.v.y;
-    wide3 towards = w3_unit_or(goals->offset, distance, w3_zero());
-    wide left = w_positive(distance - w_keep(goals->slows, goals->stand_off));
+// The velocity, and the distance to the point if it is going to one.
+static wide4 velocity_for(const wide_aims *aims, wide max_accel, float dt) {
+    wide3 offset = w_any(aims->leads) ? look_ahead(aims) : aims->offset.v;
+    wide distance = w3_length(offset), top_speed = aims->push.w;
+    wide3 towards = w3_unit_or(offset, distance, w3_keep(aims->retreats, w3_all(-1, 0, 0)));
     // No behaviour steps past its target, and the last step goes straight onto it.
-    wide speed = w_min(max_speed, left * (1 / dt));
-    wmask last_step = speed < max_speed;
-    speed = w_select(goals->slows, w_min(speed, stopping_speed(left, max_accel, dt)), speed);
-    return w3_scale(w3_select(last_step, towards, w3_unit(w3_add(towards, goals->push))), speed);
+    wide left = distance - aims->offset.w;
+    left = w_keep(left > still_distance, left);
+    wide speed = w_min(top_speed, left * (1 / dt));
+    wmask bends = (speed == top_speed) & (w3_dot(aims->push.v, aims->push.v) > 0.0F);
+    if (w_any(bends)) towards = w3_select(bends, w3_unit(w3_add(towards, aims->push.v)), towards);
+    speed = w_select(aims->stops, w_min(speed, w_stopping_speed(left, max_accel, dt)), speed);
+    wide3 velocity = w3_scale(towards, w_select(aims->retreats, -top_speed, speed));
+    velocity = w3_select(aims->keeps_up, w3_limit(w3_add(velocity, aims->motion.v), top_speed), velocity);
+    wmask open_ended = aims->retreats | (aims->keeps_up & (w3_dot(aims->motion.v, aims->motion.v) > 0.0F));
+    return (wide4){velocity, w_select(open_ended, w_all(ORR_FAR), distance)};
+}
+
+// By priority, each behaviour gets only the speed that those before it have left. The reach is that of the
+// behaviour that asks for most.
+static wide4 blend(orr_ai *ai, batch *lanes, orr_surroundings *around) {
+    wide4 sum = {w3_zero(), w_all(0)};
+    wide spare = lanes->max_speed, most = w_all(0);
+    for (wide_aims aims; take_aims(ai, lanes, around, &aims);) {
+        wide4 wanted = velocity_for(&aims, lanes->max_accel, ai->physics->settings.dt);
+        wide3 share = w3_scale(wanted.v, aims.motion.w);
+        share = w3_select(lanes->by_priority, w3_limit(share, spare), share);
+        wide size = w3_length(share);
+        sum = (wide4){w3_add(sum.v, share), w_select(size > most, wanted.w, sum.w)};
+        most = w_max(most, size);
+        spare = w_positive(spare - size);
+    }
+    return (wide4){w3_limit(sum.v, lanes->max_speed), sum.w};
 }
 
 void ORR_KERNEL(orr_steering_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const orr_ai *ai = context;
+    orr_ai *ai = context;
     for (uint32_t at = begin; at < end; at += ORR_LANES) {
-        uint32_t agents[ORR_LANES];
-        w_next_batch(ai->list.items, at, end, agents);
-        wide4 limits = W_GATHER(ai->agents.limits, max_speed, agents);
-        wide3 wish = w3_zero();
-        wide_goals goals;
-        for (uint32_t nth = 0; load_goals(ai, agents, nth, &ai->surroundings.items[worker], &goals); nth++)
-            wish = w3_along(wish, pursue(&goals, limits, ai->physics->settings.dt), goals.weight);
+        batch lanes;
+        float blends[ORR_LANES];
+        lanes.count = ORR_MIN(end - at, (uint32_t)ORR_LANES);
+        w_next_batch(ai->list.items, at, end, lanes.agents);
+        ORR_EACH_LANE(lane) {
+            uint32_t agent = lanes.agents[lane], count;
+            lanes.next[lane] = orr_goals_of(ai, agent, &count);
+            lanes.end[lane] = count ? lanes.next[lane] + count : NULL;
+            blends[lane] = ai->agents.info[agent].blend;
+            ai->wishes.items[agent] = (orr_wish){0};
+        }
+        wide4 limits = W_GATHER(ai->agents.limits, max_speed, lanes.agents);
+        lanes.max_speed = limits.v.x;
+        lanes.max_accel = limits.v.y;
+        lanes.by_priority = w_load(blends) == (float)ORR_BY_PRIORITY;
         orr_row rows[ORR_LANES];
-        w_to_rows((wide4){w3_limit(wish, limits.v.x), w_all(0)}, rows);
+        w_to_rows(blend(ai, &lanes, &ai->surroundings.items[worker]), rows);
         ORR_EACH_BIT(lane, w_batch_bits(at, end))
-            *(orr_loose_row *)&ai->agents.wish[agents[lane]] = rows[lane];
+            *(orr_loose_row *)&ai->wishes.items[lanes.agents[lane]] = rows[lane];
     }
 }

@@ -1,47 +1,87 @@
-// Walking: setting a batch of bodies' velocities in the XZ plane. Gravity and contacts do the rest.
-#include "ai/layers.h"
+// Walking and flying: setting a batch of bodies' velocities, and turning them to face their way. A walker's
+// velocity is set only in the XZ plane.
+#include "ai/locomotion.h"
 
-// Pushes die away at this rate, in 1/s, so a shove of v m/s carries a walker about v / 4 metres.
+// Pushes die away at this rate, in 1/s, so a shove of v m/s carries an agent about v / 4 metres.
 static const float push_decay = 4;
 static const float faintest_push = 1e-4F;
+static const float turning_speed = 0.1F; // share of its top speed below which it keeps its heading
 
-W_INLINE wide3 flat(wide x, wide z) {
-    return (wide3){x, w_all(0), z};
+typedef struct batch {
+    uint32_t agents[ORR_LANES], bodies[ORR_LANES], count;
+} batch;
+
+// By the tangent of half the angle, which is what a quaternion holds and needs no trigonometry.
+static void turn(const orr_ai *ai, const batch *lanes, wide3 way, wide most) {
+    const orr_physics *physics = ai->physics;
+    wide4 rotation = W_GATHER(physics->bodies.rotation, quaternion, lanes->bodies);
+    wide3 forward = w_axes_of(rotation).x;
+    wide sine = forward.x * way.z - forward.z * way.x, cosine = forward.x * way.x + forward.z * way.z;
+    wide length = w_sqrt(sine * sine + cosine * cosine);
+    wide half = w_min(w_abs(sine) / w_max(length + cosine, w_all(1e-30F)), most);
+    half = w_select(cosine < -0.999F * length, most, half);
+    wmask turns = half > 1e-5F;
+    if (!w_any(turns)) return;
+    wide4 turned = w_compose((wide4){{w_all(0), -half * w_sign(sine), w_all(0)}, w_all(1)}, rotation);
+    wide scale = 1.0F / w_sqrt(w3_dot(turned.v, turned.v) + turned.w * turned.w);
+    W_SCATTER(physics->bodies.rotation, quaternion, lanes->bodies,
+              (wide4){w3_select(turns, w3_scale(turned.v, scale), rotation.v),
+                      w_select(turns, turned.w * scale, rotation.w)});
 }
 
-static void walk(const orr_ai *ai, const uint32_t *agents, const uint32_t *bodies) {
+static void walk(const orr_ai *ai, batch *lanes) {
     const orr_physics *physics = ai->physics;
-    float dt = physics->settings.dt;
+    const uint32_t *agents = lanes->agents, *bodies = lanes->bodies;
+    float dt = physics->settings.dt, moves[ORR_LANES];
+    w_next_batch(agents, 0, lanes->count, lanes->agents);
+    ORR_EACH_LANE(lane) {
+        lanes->bodies[lane] = ai->agents.info[agents[lane]].body;
+        moves[lane] = ai->agents.info[agents[lane]].move;
+    }
+    wmask flies = w_load(moves) == (float)ORR_FLY;
     wide4 velocity = W_GATHER(physics->bodies.velocity, linear, bodies);
-    wide4 gait = W_GATHER(ai->agents.gait, walk, agents), given = W_GATHER(ai->agents.gait, given, agents);
-    wide3 own = flat(gait.v.x, gait.v.y), push = flat(gait.v.z, gait.w);
+    wide4 own = W_GATHER(ai->agents.movement, gait.walk, agents),
+          push = W_GATHER(ai->agents.movement, gait.push, agents);
+    wide4 limits = W_GATHER(ai->agents.limits, max_speed, agents);
 
     // What only stopped the walk is no push: a walker that leans on a wall is not thrown back from it.
-    wide3 shove = flat(velocity.v.x - given.v.x, velocity.v.z - given.v.y);
+    wide3 shove = w3_sub(velocity.v, W_GATHER(ai->agents.movement, gait.given, agents).v);
+    shove.y = w_keep(flies, shove.y);
     wide size = w3_length(shove);
-    wide3 direction = w3_unit_or(shove, size, w3_zero());
-    wide blocked = w_clamp(-w3_dot(own, direction), w_all(0), size);
-    own = w3_along(own, direction, blocked);
-    push = w3_scale(w3_along(push, direction, size - blocked), w_all(1 / (1 + push_decay * dt)));
-    push = w3_keep(w3_dot(push, push) > faintest_push * faintest_push, push);
+    wide3 direction = w3_scale(shove, w_inverse(size));
+    wide blocked = w_clamp(-w3_dot(own.v, direction), w_all(0), size);
+    own.v = w3_along(own.v, direction, blocked);
+    push.v = w3_scale(w3_along(push.v, direction, size - blocked), w_all(1 / (1 + push_decay * dt)));
+    push.v = w3_keep(w3_dot(push.v, push.v) > faintest_push * faintest_push, push.v);
 
-    wide3 wish = W_GATHER(ai->agents.wish, velocity, agents).v, change = w3_sub(wish, own);
-    wide most = W_GATHER(ai->agents.limits, max_speed, agents).v.y * dt;
-    own = w3_select(w3_dot(change, change) > most * most, w3_add(own, w3_limit(change, most)), wish);
+    wide3 wish = W_GATHER(ai->wishes.items, velocity, agents).v, change = w3_sub(wish, own.v);
+    wide most = limits.v.y * dt;
+    own.v = w3_select(w3_dot(change, change) > most * most, w3_add(own.v, w3_limit(change, most)), wish);
 
-    wide3 sum = w3_add(w3_add(own, push), W_GATHER(ai->agents.wish, ground, agents).v);
-    W_SCATTER(ai->agents.gait, walk, agents, (wide4){{own.x, own.z, push.x}, push.z});
-    W_SCATTER(ai->agents.gait, given, agents, (wide4){{sum.x, sum.z, w_all(0)}, w_all(0)});
-    W_SCATTER(physics->bodies.velocity, linear, bodies, (wide4){{sum.x, velocity.v.y, sum.z}, velocity.w});
+    wide3 sum = w3_add(w3_add(own.v, push.v), (wide3){own.w, w_all(0), push.w});
+    W_SCATTER(ai->agents.movement, gait.walk, agents, own);
+    W_SCATTER(ai->agents.movement, gait.push, agents, push);
+    W_SCATTER(ai->agents.movement, gait.given, agents, (wide4){sum, w_all(0)});
+    velocity.v = (wide3){sum.x, w_select(flies, sum.y, velocity.v.y), sum.z};
+    W_SCATTER(physics->bodies.velocity, linear, bodies, velocity);
+
+    wide3 facing = W_GATHER(ai->wishes.items, facing, agents).v;
+    wide least = turning_speed * limits.v.x;
+    wide3 way = w3_keep(own.v.x * own.v.x + own.v.z * own.v.z > least * least, own.v);
+    way = w3_select((facing.x != 0.0F) | (facing.y != 0.0F), (wide3){facing.x, w_all(0), facing.y}, way);
+    turn(ai, lanes, way, limits.w * (dt / 2));
 }
 
 void ORR_KERNEL(orr_walking_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_ai *ai = context;
-    for (uint32_t at = begin; at < end; at += ORR_LANES) {
-        uint32_t agents[ORR_LANES], bodies[ORR_LANES];
-        w_next_batch(ai->list.items, at, end, agents);
-        ORR_EACH_LANE(lane) bodies[lane] = ai->agents.info[agents[lane]].body;
-        walk(ai, agents, bodies);
+    batch lanes = {0};
+    for (uint32_t at = begin; at < end; at++) {
+        uint32_t agent = ai->list.items[at];
+        if (ai->agents.info[agent].move != ORR_CAR) lanes.agents[lanes.count++] = agent;
+        if (lanes.count == ORR_LANES || (lanes.count && at + 1 == end)) {
+            walk(ai, &lanes);
+            lanes.count = 0;
+        }
     }
 }

@@ -114,6 +114,7 @@ typedef struct orr_body_state {
     orr_bytes props;
     uint64_t teleported_at; // the last tick that set its pose, or 0
     bool asleep;
+    orr_agent_state agent;
 } orr_body_state;
 
 // Triangles for static bodies to use. Both sides of a triangle are solid.

@@ -12,13 +12,14 @@ typedef enum orr_command_type {
     ORR_DO_PROPS,
     ORR_DO_EMIT,
     ORR_DO_END,
+    ORR_DO_DRIVE,
     ORR_COMMAND_TYPE_COUNT,
 } orr_command_type;
 
 // Start from {.type = ...}. Only the fields of its type are read.
 typedef struct orr_command {
     orr_command_type type;
-    orr_body_ref body;        // remove, set, impulse, steer; props, where all zero means the world
+    orr_body_ref body;        // remove, set, impulse, steer, drive; props, where all zero means the world
     orr_body_def def;         // spawn; set
     uint64_t keys;            // set: the ORR_SET_ bits of the fields of `def` to take
     float impulse[3];         // impulse, in N s
@@ -26,6 +27,7 @@ typedef struct orr_command {
     bool off_centre;          // impulse: act at the world point `at`, not at the centre of mass
     double at[3];
     orr_steering steer; // steer
+    float controls[3];  // drive: steer, throttle and brake
     orr_bytes props;    // props: a packed map to merge in, where null deletes a key
     const char *name;   // emit
     orr_bytes data;     // emit: a packed value, or empty

@@ -32,11 +32,15 @@ ORR_API orr_settings orr_world_settings(const orr_world *world);
 // At any time between ticks. The world keeps the host's pointers.
 ORR_API bool orr_world_set_host(orr_world *world, const orr_host *host, orr_error *error);
 
-// These three build a world as a scene file does: at once, and with no event.
+// These build a world as a scene file does: at once, and with no event.
 ORR_API bool orr_world_add_mesh(orr_world *world, const char *name, const orr_mesh_def *mesh,
                                 orr_error *error);
 ORR_API orr_id orr_world_add(orr_world *world, const orr_body_def *def, orr_error *error);
 ORR_API bool orr_world_steer(orr_world *world, orr_id agent, orr_steering steer, orr_error *error);
+// Replaces an agent's definition, so that its targets can be bodies that were added after it.
+ORR_API bool orr_world_set_agent(orr_world *world, orr_id agent, const orr_agent_def *def, orr_error *error);
+// Adds a map's walls as one static body, unless it has none, and keeps `go_to` within its edges. Only once.
+ORR_API bool orr_world_add_map(orr_world *world, const orr_map_def *map, orr_error *error);
 
 // One tick: applies the commands in order, then simulates. `outcomes` is NULL or has room for one a
 // command. Once a match has ended, a step refuses every command and the tick stays where it is.

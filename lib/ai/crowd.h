@@ -1,0 +1,107 @@
+// The crowd: every agent, sorted by place, so that kernels find each one's neighbours in a few runs of
+// memory.
+//
+// The XZ plane is cut into strips along X, and each strip is sorted by column. The sort is stable and starts
+// from id order, so the order depends on the state alone, and can break ties.
+#pragma once
+
+#include "base/geometry.h"
+#include "base/runner.h"
+
+struct orr_ai;
+struct orr_surroundings;
+
+enum { ORR_NEIGHBOURS = 8, ORR_COLUMNS_IN_A_WIDTH = 4 };
+
+// An agent as its neighbours see it.
+typedef struct orr_member {
+    vec3s position; // from the crowd's corner
+    float radius;
+    vec3s velocity; // its own, without pushes
+    float priority; // 0 if it gives way to nobody
+    float half_height;
+    uint32_t body, layer, mask;
+} orr_member;
+
+// What only the agent itself needs.
+typedef struct orr_intent {
+    vec3s wish;
+    float impatience;
+    float outlook; // how far off its neighbours may be; 0 if it wants none
+    float horizon, max_speed;
+    float reach;
+    float lift; // 1 for a flier, else 0
+    uint32_t quarry, agent, unused;
+} orr_intent;
+
+// What separate, align and cohere ask for, each as a share of full speed.
+typedef struct orr_flock {
+    struct {
+        vec3s direction;
+        float unused;
+    } urges[3];
+} orr_flock;
+
+typedef struct orr_crowd_entry {
+    uint16_t column, strip;
+    uint32_t listed_at;
+} orr_crowd_entry;
+
+typedef struct orr_crowd_extent {
+    double low[3], high[3];
+    uint64_t radius_sum_mm, outlook_sum_mm, lookers; // whole numbers, since those add up in any order
+    float widest;
+} orr_crowd_extent;
+
+// It is made afresh each time that it is used, and holds nothing from one tick to the next.
+typedef struct orr_crowd {
+    bool flocking; // or else avoiding
+    orr_point corner;
+    float strip_width;
+    float usual_radius; // agents that are wider are found through the physics, by their true shapes
+    bool has_movers;    // there are such agents, or other bodies that are not static
+    bool has_obstacles; // there are movers or static bodies
+    ORR_ARRAY(orr_member) members;
+    ORR_ARRAY(orr_intent) intents;
+    ORR_ARRAY(orr_crowd_entry) entries, spare_entries;
+    orr_indices strip_starts, column_starts;
+    orr_indices places;                  // of each listed agent among the members
+    ORR_ARRAY(orr_crowd_extent) extents; // one for each worker
+} orr_crowd;
+
+void orr_crowd_free(orr_crowd *crowd);
+
+static inline uint32_t orr_strip_count(const orr_crowd *crowd) {
+    return crowd->strip_starts.count - 1;
+}
+
+// These two take a distance from the corner, and give the first or last for one that is outside.
+static inline uint32_t orr_strip_at(const orr_crowd *crowd, float z) {
+    return (uint32_t)ORR_MAX(0.0F, ORR_MIN(z / crowd->strip_width, (float)(orr_strip_count(crowd) - 1)));
+}
+
+static inline uint32_t orr_column_at(const orr_crowd *crowd, float x) {
+    float columns = x * ORR_COLUMNS_IN_A_WIDTH / crowd->strip_width;
+    return (uint32_t)ORR_MAX(0.0F, ORR_MIN(columns, (float)(crowd->column_starts.count - 2)));
+}
+
+// Fills in the flocks of the agents that separate, align or cohere.
+void orr_survey_flocks(struct orr_ai *ai);
+// Corrects the wishes of the agents that avoid.
+void orr_avoid(struct orr_ai *ai);
+
+// barriers.c: the walls and bodies that most constrain an agent. A velocity v keeps clear of one if
+// dot(v, normal) >= least. Gives how many it stored.
+enum { ORR_BARRIERS = 4 };
+
+typedef struct orr_barrier {
+    vec3s normal;
+    float least;
+} orr_barrier;
+
+uint32_t orr_find_barriers(const struct orr_ai *ai, const orr_member *member, const orr_intent *intent,
+                           struct orr_surroundings *around, orr_barrier barriers[ORR_BARRIERS]);
+
+// Both work on a range of strips.
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_flocking_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_avoidance_kernel);

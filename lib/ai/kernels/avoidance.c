@@ -1,0 +1,134 @@
+// Avoidance: bending a batch of agents' wishes round their neighbours and the barriers near them.
+//
+// Each neighbour allows a half-space of velocities. The wish is pushed into one after another, a few times
+// over, which is quicker than the exact linear program and gives way more gracefully in a jam. An agent that
+// is held up grows impatient and veers to its right, which is what breaks symmetric deadlocks.
+#include "ai/kernels/neighbours.h"
+
+#include "ai/clearance.h"
+
+enum { SWEEPS = 2 };
+
+// Rates are in 1/s. These trade the time that a crowd takes to cross against how much it jitters.
+static const float parting_rate = 10; // at which two that are too close move apart
+static const float easing_rate = 3;   // at which an agent in company takes up its wish
+static const float homing_rate = 1;   // at which it then closes on its goal
+static const float fretting_rate = 2, calming_rate = 1;
+static const float veering_impatience = 0.35F, shouldering_impatience = 0.7F;
+static const float veer_for_impatience = 1.5F; // the tangent of its angle
+static const float radii_to_veer_in = 6;       // nearer its goal than this, it veers less
+
+typedef struct wide_agents {
+    wide4 wish;     // and the impatience
+    wide4 velocity; // and the priority
+    wide4 identity; // the third row of the member
+    wide4 errand;   // the third row of the intent
+} wide_agents;
+
+W_INLINE wide3 keep_within(wide3 velocity, wide4 limit) {
+    return w3_along(velocity, limit.v, w_positive(limit.w - w3_dot(velocity, limit.v)));
+}
+
+// The half-space that the nth neighbour allows. In a lane with none it is all zero, and allows anything.
+W_INLINE wide4 limit_from(const orr_ai *ai, const neighbours *found, const wide_agents *own,
+                          const uint32_t *others, wmask there) {
+    const orr_member *members = ai->crowd.members.items;
+    wide4 place = W_GATHER(members, position, others), velocity = W_GATHER(members, velocity, others);
+    wide4 identity = W_GATHER(members, half_height, others);
+    wide lift = own->errand.v.x;
+    wide_encounter meeting = {
+        .offset = w3_sub(place.v, found->place.v),
+        .velocity = w3_sub(own->velocity.v, velocity.v),
+        .radius = (found->place.w + place.w) * (1 + ORR_PERSONAL_SPACE),
+        .rate = w_inverse(found->outlook.v.y),
+        .side = w_select(w_gather_bits(others) > w_gather_bits(found->own), w_all(1), w_all(-1))};
+    wmask level = (w_abs(meeting.offset.y) < own->identity.v.x + identity.v.x) | (lift > 0.0F);
+    there &=
+        level & can_meet(own->identity, identity) & (w_as_bits(identity.v.y) != w_as_bits(own->errand.v.y));
+    meeting.offset.y *= lift;
+    meeting.velocity.y *= lift;
+    // One that stands in the way and will not move is, in the end, shouldered aside.
+    wmask idle = (velocity.w == 0.0F) & (w3_dot(velocity.v, velocity.v) < 0.01F);
+    there &= w_not(idle & (own->wish.w > shouldering_impatience));
+    wide4 out = w_way_out(&meeting, parting_rate);
+    wide least = w3_dot(own->velocity.v, out.v) + w_share(own->velocity.w, velocity.w) * out.w;
+    return (wide4){w3_keep(there, out.v), w_keep(there, least)};
+}
+
+// Gives how many of the limits any lane uses.
+static int read_barriers(const orr_ai *ai, const neighbours *found, uint32_t worker,
+                         wide4 limits[ORR_BARRIERS]) {
+    orr_row rows[ORR_BARRIERS][ORR_LANES] = {0};
+    uint32_t most = 0;
+    ORR_EACH_BIT(lane, found->own_lanes) {
+        orr_barrier barriers[ORR_BARRIERS];
+        uint32_t place = found->own[lane];
+        uint32_t count =
+            orr_find_barriers(ai, &ai->crowd.members.items[place], &ai->crowd.intents.items[place],
+                              &ai->surroundings.items[worker], barriers);
+        for (uint32_t i = 0; i < count; i++) memcpy(&rows[i][lane], &barriers[i], sizeof *barriers);
+        most = ORR_MAX(most, count);
+    }
+    for (uint32_t i = 0; i < most; i++) limits[i] = w_from_rows(rows[i]);
+    return (int)most;
+}
+
+// Where the search starts: the wish, veered by impatience. In company it is eased into, so as not to jitter.
+W_INLINE wide3 preference(const neighbours *found, const wide_agents *own, wmask in_company, float dt) {
+    wide3 wish = own->wish.v, right = {-wish.z, w_all(0), wish.x};
+    wide reach = found->outlook.w, speed = w3_length(wish);
+    wide veer = veer_for_impatience * w_positive(own->wish.w - veering_impatience) *
+                w_min(reach * w_inverse(radii_to_veer_in * found->place.w), w_all(1));
+    wish = w3_scale(w3_along(wish, right, veer), 1.0F / w_sqrt(1.0F + veer * veer));
+    wide3 gentle = w3_scale(wish, w_min(w_all(1), reach * homing_rate * w_inverse(speed)));
+    wide3 eased =
+        w3_along(own->velocity.v, w3_sub(gentle, own->velocity.v), w_all(ORR_MIN(1.0F, dt * easing_rate)));
+    return w3_select(in_company, eased, wish);
+}
+
+// Impatience follows the share of the wished-for headway that is lost.
+W_INLINE wide next_impatience(const wide_agents *own, wide3 velocity, float dt) {
+    wide square = w3_dot(own->wish.v, own->wish.v);
+    wide lost = w_clamp((square - w3_dot(velocity, own->wish.v)) * w_inverse(square), w_all(0), w_all(1));
+    wide rate = w_select(lost > own->wish.w, w_all(ORR_MIN(1.0F, dt * fretting_rate)),
+                         w_all(ORR_MIN(1.0F, dt * calming_rate)));
+    wide next = own->wish.w + (lost - own->wish.w) * rate;
+    return w_keep(next > 1e-4F, next);
+}
+
+static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
+    const orr_crowd *crowd = &ai->crowd;
+    float dt = ai->physics->settings.dt;
+    wide_agents own = {W_GATHER(crowd->intents.items, wish, found->own),
+                       W_GATHER(crowd->members.items, velocity, found->own),
+                       W_GATHER(crowd->members.items, half_height, found->own),
+                       W_GATHER(crowd->intents.items, lift, found->own)};
+    wide4 limits[ORR_NEIGHBOURS], barriers[ORR_BARRIERS];
+    wmask in_company = w_all(0) > 0.0F;
+    int count = 0, barrier_count = crowd->has_obstacles ? read_barriers(ai, found, worker, barriers) : 0;
+    for (; count < ORR_NEIGHBOURS; count++) {
+        uint32_t others[ORR_LANES];
+        wmask there = nth_neighbour(found, count, others);
+        if (!w_any(there)) break;
+        limits[count] = limit_from(ai, found, &own, others, there);
+        in_company |= w3_dot(limits[count].v, limits[count].v) > 0.0F;
+    }
+    // The nearest neighbours come later and so count for more, and barriers have the last word.
+    wide3 velocity = preference(found, &own, in_company, dt);
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        for (int nth = count; nth--;) velocity = keep_within(velocity, limits[nth]);
+        velocity = w3_limit(velocity, found->outlook.v.z);
+        for (int i = 0; i < 2 * barrier_count; i++)
+            velocity = keep_within(velocity, barriers[i % barrier_count]);
+    }
+    // Adding zero makes a negative zero plain, as a limit that was skipped for a whole batch would have.
+    velocity = w3_add(w3_limit(velocity, found->outlook.v.z), w3_zero());
+    orr_row rows[ORR_LANES];
+    w_to_rows((wide4){velocity, next_impatience(&own, velocity, dt)}, rows);
+    ORR_EACH_BIT(lane, found->own_lanes)
+        *(orr_loose_row *)&crowd->intents.items[found->own[lane]] = rows[lane];
+}
+
+void ORR_KERNEL(orr_avoidance_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    for (uint32_t strip = begin; strip < end; strip++) visit_strip(context, strip, worker, avoid);
+}
