@@ -96,8 +96,7 @@ typedef struct orr_workspace {
     ORR_ARRAY(bool) strained;    // for each mover: it has a lopsided contact
 } orr_workspace;
 
-// How far a body that touches nothing falls in a tick, for each m/s^2: what the solver's sub-steps give.
+// How far a body that touches nothing falls in a tick, for each m/s^2.
 static inline float orr_fall_factor(const orr_physics_settings *settings) {
-    float substeps = (float)settings->substeps;
-    return settings->dt * settings->dt * (substeps + 1) / (2 * substeps);
+    return settings->dt * settings->dt / 2;
 }

@@ -8,7 +8,7 @@ Test(dynamics, a_body_falls_as_gravity_and_its_scale_say) {
     orr_id ball = add(world, sphere_at(0.5, (v3){0})), balloon = add(world, light);
     run(world, 120);
     expect_near(state_of(world, ball).velocity[1], -2 * GRAVITY, 1e-3);
-    expect_near(state_of(world, ball).position[1], -2 * GRAVITY, 0.05);
+    expect_near(state_of(world, ball).position[1], -2 * GRAVITY, 1e-3);
     expect_near(state_of(world, balloon).velocity[1], GRAVITY, 1e-3);
     orr_world_destroy(world);
 }
@@ -192,8 +192,9 @@ Test(dynamics, a_perfectly_bouncy_body_never_rises_above_its_drop) {
             if (tick > 100) highest = fmax(highest, state_of(world, id).position[1]);
         }
         cr_expect_leq(highest, drop * 1.01, "seed %d rose to %g from %g", (int)seed, highest, drop);
-        if (seed < 12)
-            cr_expect_geq(highest, drop * 0.8, "seed %d rose to only %g from %g", (int)seed, highest, drop);
+        // On a mesh it lands on several triangles in turn, and some of the height becomes spin.
+        if (seed < 12 && seed % 4 != 3)
+            cr_expect_geq(highest, drop * 0.95, "seed %d rose to only %g from %g", (int)seed, highest, drop);
         orr_world_destroy(world);
     }
 }

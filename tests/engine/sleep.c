@@ -80,3 +80,20 @@ Test(sleep, a_scene_may_turn_it_off) {
     cr_expect_not(state_of(world, id).asleep);
     orr_world_destroy(world);
 }
+
+Test(sleep, a_ball_that_spins_on_the_spot_settles_unless_it_has_no_friction) {
+    orr_world *world = new_world(GRAVITY, true);
+    add_ground(world);
+    orr_body_def top = sphere_at(0.5, (v3){0, 0.5, 0}),
+                 roller = moving(sphere_at(0.5, (v3){0, 0.5, 4}), (v3){0.1, 0, 0});
+    top.angular_velocity[1] = 10;
+    roller.angular_velocity[2] = -0.2F;
+    orr_id rough = add(world, top), rolling = add(world, roller);
+    top.friction = 0, top.position[2] = 2;
+    orr_id smooth = add(world, top);
+    run(world, 300);
+    cr_expect(state_of(world, rough).asleep);
+    expect_near(state_of(world, smooth).angular_velocity[1], 10, 1e-4);
+    expect_near(state_of(world, rolling).velocity[0], 0.1, 1e-4);
+    orr_world_destroy(world);
+}

@@ -196,6 +196,11 @@ Test(world, the_most_extreme_bodies_leave_a_state_that_is_finite_and_restores) {
     }
 }
 
+static void mend_checksum(orr_buffer *saved) {
+    size_t size = saved->size - sizeof(uint64_t);
+    memcpy(saved->data + size, &(uint64_t){orr_hash_bytes(saved->data, size, 0)}, sizeof(uint64_t));
+}
+
 Test(world, damaged_bytes_are_refused_or_make_a_world_that_runs) {
     orr_world *source = chaos_world(4, 20), *world = new_world(0, true);
     run(source, 80);
@@ -208,19 +213,19 @@ Test(world, damaged_bytes_are_refused_or_make_a_world_that_runs) {
     dice rng = {1};
     int refused = 0;
     for (int trial = 0; trial < 400; trial++) {
-        size_t body_size = saved.size - sizeof(uint64_t), at = roll(&rng, (uint32_t)body_size);
+        size_t at = roll(&rng, (uint32_t)(saved.size - sizeof(uint64_t)));
         uint8_t flip = (uint8_t)(1U << roll(&rng, 8));
         uint64_t before = orr_world_hash(world);
         saved.data[at] ^= flip;
         cr_assert_not(orr_world_restore(world, orr_buffer_bytes(&saved), NULL));
         // With the checksum put right, only the checks of the contents are left.
-        memcpy(saved.data + body_size, &(uint64_t){orr_hash_bytes(saved.data, body_size, 0)},
-               sizeof(uint64_t));
+        mend_checksum(&saved);
         if (orr_world_restore(world, orr_buffer_bytes(&saved), NULL))
             run(world, 2);
         else
             refused += orr_world_hash(world) == before;
         saved.data[at] ^= flip;
+        mend_checksum(&saved);
     }
     cr_expect_gt(refused, 100);
     orr_buffer_free(&saved);

@@ -11,6 +11,24 @@ W_INLINE wide work_done(const wide_movers *movers, const wide_row *row, wide3 di
     return impulse * (row->speed + 0.5F * along(movers, row, direction));
 }
 
+static wide3 pull_on(const orr_physics *physics, const uint32_t *movers) {
+    uint32_t bodies[ORR_LANES];
+    ORR_EACH_LANE(lane) bodies[lane] = physics->work->movers.items[movers[lane]];
+    return W_GATHER(physics->bodies.pull, acceleration, bodies).v;
+}
+
+// The bounce happens where the tick ends, so the speed that falling that far gave belongs in it too.
+static wide fall_gain(const orr_physics *physics, wide_constraint c) {
+    wide pull = w3_dot(w3_sub(pull_on(physics, c.contact->mover_a), pull_on(physics, c.contact->mover_b)),
+                       c.contact->normal);
+    wide fallen = w_all(FLT_MAX), speed = w_all(ORR_BOUNCE_SPEED);
+    for (int i = 0; i < c.points; i++) {
+        fallen = w_min(fallen, c.point[i].first_separation - c.point[i].separation);
+        speed = w_max(speed, -c.point[i].row.speed);
+    }
+    return w_sqrt(1.0F + w_min(2.0F * w_positive(pull) * w_positive(fallen) / (speed * speed), w_all(1)));
+}
+
 void ORR_KERNEL(orr_absorb_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_solver_job *job = context;
@@ -25,6 +43,7 @@ void ORR_KERNEL(orr_absorb_kernel)(void *context, uint32_t begin, uint32_t end, 
             work +=
                 work_done(&movers, &c.contact->slide[i], c.contact->tangent[i], c.contact->total_slide[i]);
         c.contact->stored_energy = w_positive(-work);
+        c.contact->fall_gain = fall_gain(job->physics, c);
     }
 }
 
@@ -35,8 +54,8 @@ static void try_bounce(wide restitution, wide_constraint c, wide_movers *movers,
             const wide_point *point = &c.point[i];
             wmask hit =
                 (restitution > 0.0F) & (point->row.speed < -ORR_BOUNCE_SPEED) & (point->total_impulse > 0.0F);
-            wide excess =
-                point->row.speed * (1.0F + restitution) + along(movers, &point->row, c.contact->normal);
+            wide excess = point->row.speed * (1.0F + restitution * c.contact->fall_gain) +
+                          along(movers, &point->row, c.contact->normal);
             wide impulse = w_keep(hit, w_max(added[i] - point->mass * excess, -point->total_impulse));
             apply(movers, c.contact, &point->row, c.contact->normal, impulse - added[i]);
             added[i] = impulse;

@@ -23,6 +23,7 @@ typedef struct wide_contact {
     wide3 tangent[2];
     wide_row slide[2];
     wide total_slide[2]; // their impulses, over the sub-steps so far
+    wide fall_gain;      // how much faster it was closing when it hit than when the tick began
     wide stored_energy;  // what the impact took, and so the most that a bounce may give back
 } wide_contact;
 

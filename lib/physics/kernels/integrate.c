@@ -2,6 +2,8 @@
 #include "physics/motion.h"
 #include "physics/sleep.h"
 
+static const float patch_drag = 4; // in 1/s, at a friction of 1
+
 typedef struct wide_change {
     wide3 linear, angular;
 } wide_change;
@@ -34,14 +36,28 @@ static void move(orr_physics *physics, const uint32_t *bodies, uint32_t own_lane
     }
 }
 
+// A ball touches at one point, so nothing would ever stop it spinning on the spot, and it would keep its
+// whole island awake. This stands in for the friction of the small patch that a real one rests on.
+static void calm_balls(orr_physics *physics, const uint32_t *bodies, wmask idle_balls) {
+    if (!w_any(idle_balls)) return;
+    wide friction = W_GATHER(physics->bodies.traits, density, bodies).v.z;
+    wide4 angular = W_GATHER(physics->bodies.velocity, angular, bodies);
+    wide drag = w_keep(idle_balls, friction * (patch_drag * physics->settings.dt));
+    W_SCATTER(physics->bodies.velocity, angular, bodies,
+              (wide4){w3_scale(angular.v, 1.0F / (1.0F + drag)), angular.w});
+}
+
 // A body that touches nothing is still only if it has no motion at all: a slow drift must go on.
 static void count_stillness(orr_physics *physics, const uint32_t *bodies, wide_change motion, wmask touches) {
     float dt = physics->settings.dt;
     wide4 extent = W_GATHER(physics->bodies.extent, reach, bodies);
-    wide moved = w3_length(motion.linear) + w3_length(motion.angular) * extent.v.x;
-    extent.v.z =
-        w_keep(moved <= w_keep(touches, w_all(ORR_STILL_SPEED * dt)), w_min(extent.v.z + dt, w_all(60)));
+    wide reach = extent.v.x, thickness = extent.v.y, allowed = w_keep(touches, w_all(ORR_STILL_SPEED * dt));
+    // Turning counts for less the rounder a body is, since it then disturbs less.
+    wide slid = w3_length(motion.linear),
+         moved = slid + w3_length(motion.angular) * (reach - 0.75F * thickness);
+    extent.v.z = w_keep(moved <= allowed, w_min(extent.v.z + dt, w_all(60)));
     W_SCATTER(physics->bodies.extent, reach, bodies, extent);
+    calm_balls(physics, bodies, (slid < allowed) & (reach == thickness));
 }
 
 // The limit is a little slack, so that a speed given right at it is left alone.

@@ -74,7 +74,8 @@ static void prepare_friction(const wide_sides *sides, const wide4 *points, wide4
     wide coupling =
         w3_dot(contact->slide[0].a, contact->slide[1].a) + w3_dot(contact->slide[0].b, contact->slide[1].b);
     contact->sliding_mass = w_inverse(w_max(inverse_mass[0], inverse_mass[1]) + w_abs(coupling));
-    contact->total_slide[0] = contact->total_slide[1] = contact->stored_energy = w_all(0);
+    contact->total_slide[0] = contact->total_slide[1] = contact->stored_energy = contact->fall_gain =
+        w_all(0);
     if (out.points == 1) return;
     out.patch->twist_mass =
         w_inverse(turn_row(sides, contact->normal, contact->normal, w_all(0), impulse.w, &out.patch->twist));
