@@ -2,6 +2,7 @@
 #include "physics/motion.h"
 #include "physics/sleep.h"
 
+static const float tremble_factor = 5;
 static const float patch_drag = 4; // in 1/s, at a friction of 1
 
 typedef struct wide_change {
@@ -47,17 +48,23 @@ static void calm_balls(orr_physics *physics, const uint32_t *bodies, wmask idle_
               (wide4){w3_scale(angular.v, 1.0F / (1.0F + drag)), angular.w});
 }
 
-// A body that touches nothing is still only if it has no motion at all: a slow drift must go on.
-static void count_stillness(orr_physics *physics, const uint32_t *bodies, wide_change motion, wmask touches) {
+// How far the surface goes. Turning counts for less the rounder a body is, since it then disturbs less.
+W_INLINE wide stir(wide_change change, wide4 extent) {
+    return w3_length(change.linear) + w3_length(change.angular) * (extent.v.x - 0.75F * extent.v.y);
+}
+
+// A body that touches nothing is still only if it has no motion at all: a slow drift must go on. Contacts
+// move a body without giving it speed; that may be a tremble under load, so more of it is allowed.
+static void count_stillness(orr_physics *physics, const uint32_t *bodies, wide_change velocity,
+                            wide_change motion, wmask touches) {
     float dt = physics->settings.dt;
     wide4 extent = W_GATHER(physics->bodies.extent, reach, bodies);
-    wide reach = extent.v.x, thickness = extent.v.y, allowed = w_keep(touches, w_all(ORR_STILL_SPEED * dt));
-    // Turning counts for less the rounder a body is, since it then disturbs less.
-    wide slid = w3_length(motion.linear),
-         moved = slid + w3_length(motion.angular) * (reach - 0.75F * thickness);
-    extent.v.z = w_keep(moved <= allowed, w_min(extent.v.z + dt, w_all(60)));
+    wide allowed = w_keep(touches, w_all(ORR_STILL_SPEED));
+    wmask still =
+        (stir(velocity, extent) <= allowed) & (stir(motion, extent) <= allowed * (tremble_factor * dt));
+    extent.v.z = w_keep(still, w_min(extent.v.z + dt, w_all(60)));
     W_SCATTER(physics->bodies.extent, reach, bodies, extent);
-    calm_balls(physics, bodies, (slid < allowed) & (reach == thickness));
+    calm_balls(physics, bodies, (w3_length(velocity.linear) < allowed) & (extent.v.x == extent.v.y));
 }
 
 // The limit is a little slack, so that a speed given right at it is left alone.
@@ -88,12 +95,13 @@ void ORR_KERNEL(orr_integrate_kernel)(void *context, uint32_t begin, uint32_t en
         wide4 angular = W_GATHER(physics->bodies.velocity, angular, bodies);
         motion =
             (wide_change){w3_along(motion.linear, linear.v, dt), w3_along(motion.angular, angular.v, dt)};
-        W_SCATTER(physics->bodies.velocity, linear, bodies,
-                  next_velocity(linear, faster.linear, dt, ORR_MAX_SPEED));
-        W_SCATTER(physics->bodies.velocity, angular, bodies,
-                  next_velocity(angular, faster.angular, dt, ORR_MAX_SPIN));
+        linear = next_velocity(linear, faster.linear, dt, ORR_MAX_SPEED);
+        angular = next_velocity(angular, faster.angular, dt, ORR_MAX_SPIN);
+        W_SCATTER(physics->bodies.velocity, linear, bodies, linear);
+        W_SCATTER(physics->bodies.velocity, angular, bodies, angular);
         turn(physics, bodies, motion.angular);
         move(physics, bodies, w_batch_bits(at, end), motion.linear);
-        if (physics->settings.sleep) count_stillness(physics, bodies, motion, touches);
+        if (physics->settings.sleep)
+            count_stillness(physics, bodies, (wide_change){linear.v, angular.v}, motion, touches);
     }
 }
