@@ -2,7 +2,7 @@
 #include "physics/motion.h"
 #include "physics/sleep.h"
 
-static const float tremble_factor = 5;
+static const float tremble_factor = 2;
 static const float patch_drag = 4; // in 1/s, at a friction of 1
 
 typedef struct wide_change {
