@@ -37,13 +37,14 @@ class World:
         return str(saved)
 
 
-# `make determinism` runs these in every build. The pyramid and the gas are large enough to be shared among threads.
+# `make determinism` runs these in every build. Pyramid, gas and plaza are large enough to be shared among threads.
 PORTABLE = [
     World("chaos", 150),
     World("small-pyramid", 4, benchmark="pyramid", scale=0.3),
     World("small-gas", 15, benchmark="gas", scale=0.1),
     World("small-game", 120, benchmark="game", scale=0.1),
     World("small-spot", 4, benchmark="spot", scale=0.1),
+    World("small-plaza", 20, benchmark="plaza", scale=0.03),
     *(World(scene.stem, 240, scene) for scene in sorted(Path("examples/scenes").glob("*.json"))),
 ]
 # tests/program/reference_scenes.c runs these.
