@@ -11,6 +11,7 @@ static const float default_step_height = 0.3F, default_max_slope = 0.8F;
 void orr_ai_init(orr_ai *ai, orr_physics *physics, orr_directory directory) {
     ai->physics = physics;
     ai->directory = directory;
+    ai->census.highest_static = -ORR_FAR;
     orr_table_init(&ai->agents, ORR_COLUMNS(ORR_AGENT_COLUMNS));
     orr_table_init(&ai->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS));
 }
@@ -47,9 +48,7 @@ float orr_step_height(const orr_ai *ai, uint32_t agent) {
 }
 
 float orr_ground_cosine(const orr_ai *ai, uint32_t agent) {
-    float sine, cosine;
-    w_sincos(orr_or(ai->agents.tuning[agent].max_slope, default_max_slope), &sine, &cosine);
-    return ai->agents.info[agent].move == ORR_FLY ? 2 : cosine;
+    return ai->agents.info[agent].move == ORR_FLY ? 2 : ai->agents.tuning[agent].ground_cosine;
 }
 
 // The list
@@ -120,12 +119,15 @@ static float half_height_of(const orr_physics *physics, uint32_t body) {
 void orr_refit_agent(orr_ai *ai, uint32_t body) {
     uint32_t agent = orr_agent_of(ai, body);
     if (!agent) return;
-    const orr_tuning *tuning = &ai->agents.tuning[agent];
+    orr_tuning *tuning = &ai->agents.tuning[agent];
+    float sine;
+    w_sincos(orr_or(tuning->max_slope, default_max_slope), &sine, &tuning->ground_cosine);
     orr_limits *limits = &ai->agents.limits[agent];
-    bool car = ai->agents.info[agent].move == ORR_CAR,
-         locked = ai->physics->bodies.traits[body].lock_rotation[1];
+    const orr_traits *traits = &ai->physics->bodies.traits[body];
+    bool car = traits->move == ORR_CAR;
+    limits->aloof = traits->move == ORR_FLY || traits->trigger || !(traits->layer & traits->mask & 1);
     limits->max_accel = orr_or(tuning->max_accel, car ? default_car_accel : ORR_NO_LIMIT);
-    limits->turn_rate = locked ? 0 : orr_or(tuning->turn_rate, default_turn_rate);
+    limits->turn_rate = traits->lock_rotation[1] ? 0 : orr_or(tuning->turn_rate, default_turn_rate);
     limits->radius = ai->physics->bodies.extent[body].girth;
     limits->half_height = half_height_of(ai->physics, body);
 }

@@ -49,16 +49,24 @@ static void stop_at(const orr_aiming *self, vec3s offset, orr_aim *aim) {
 
 // Going to a target, and from it
 
+// An agent does not avoid the body that it means to reach.
+static void hunt(const orr_aiming *self) {
+    if (!self->target.body) return;
+    wish_of(self)->quarry = self->target.body;
+    bool *hunts = &self->ai->crowd.hunts;
+    if (!__atomic_load_n(hunts, __ATOMIC_RELAXED)) __atomic_store_n(hunts, true, __ATOMIC_RELAXED);
+}
+
 static void seek(const orr_aiming *self, orr_aim *aim) {
     aim->offset = self->target.offset;
-    wish_of(self)->quarry = self->target.body;
+    hunt(self);
 }
 
 bool orr_aim_to_arrive(const orr_aiming *self, orr_aim *aim) {
     const orr_mark *target = &self->target;
     stop_at(self, target->offset, aim);
     aim->stand_off += target->stand_off;
-    wish_of(self)->quarry = target->body;
+    hunt(self);
     bool there =
         target->distance <= target->stand_off + (is_car(self) ? car_arrival_distance : arrival_distance);
     if (there) orr_report_goal(self->ai, self->agent, self->goal, ORR_ARRIVED);
@@ -265,13 +273,15 @@ static const struct {
     [ORR_JUMP] = {jump},
 };
 
-void orr_take_aim(orr_ai *ai, uint32_t agent, const orr_goal *goal, orr_surroundings *around, orr_aim *aim) {
+// Flattened, and with a direct call for the behaviour that crowds are made of.
+__attribute__((flatten)) void orr_take_aim(orr_ai *ai, uint32_t agent, const orr_goal *goal,
+                                           orr_surroundings *around, orr_aim *aim) {
     orr_aiming self = {.ai = ai, .agent = agent, .goal = goal, .around = around};
     if (orr_mark_target(ai, agent, goal->point, goal->body, &self.target)) {
         float max_speed = ai->agents.limits[agent].max_speed;
         aim->weight = goal->weight;
         aim->speed = w_min(orr_or(goal->speed, max_speed), max_speed);
-        behaviours[goal->type].aim(&self, aim);
+        goal->type == ORR_ARRIVE ? arrive(&self, aim) : behaviours[goal->type].aim(&self, aim);
     } else if (behaviours[goal->type].reports) {
         orr_report_goal(ai, agent, goal, ORR_UNREACHABLE);
     }

@@ -9,9 +9,9 @@ static const float outlook_share = 2.0F / 3;
 static const float settled_priority = 0.3F, radii_to_settle_in = 4;
 
 void orr_crowd_free(orr_crowd *crowd) {
-    void *arrays[] = {crowd->members.items,       crowd->intents.items,      crowd->entries.items,
+    void *arrays[] = {crowd->members.items,       crowd->identities.items,   crowd->entries.items,
                       crowd->spare_entries.items, crowd->strip_starts.items, crowd->column_starts.items,
-                      crowd->places.items,        crowd->extents.items};
+                      crowd->places.items,        crowd->extents.items,      crowd->clutter.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
 }
 
@@ -37,13 +37,21 @@ static void measure_some(void *context, uint32_t begin, uint32_t end, uint32_t w
         extent.outlook_sum_mm += (uint64_t)(int64_t)(1000 * outlook);
         extent.lookers += outlook > 0;
         extent.widest = w_max(extent.widest, limits->radius);
+        extent.shortest = w_min(extent.shortest, limits->half_height);
+        extent.aloof |= limits->aloof;
+        if (!ai->census.static_bodies) continue;
+        double knees = position->y - limits->half_height + orr_step_height(ai, ai->list.items[at]);
+        extent.lowest_knees = ORR_MIN(extent.lowest_knees, knees);
     }
     ai->crowd.extents.items[worker] = extent;
 }
 
 static orr_crowd_extent measure(orr_ai *ai) {
     const orr_host *host = ai->physics->host;
-    orr_crowd_extent all = {.low = {ORR_FAR, ORR_FAR, ORR_FAR}, .high = {-ORR_FAR, -ORR_FAR, -ORR_FAR}};
+    orr_crowd_extent all = {.low = {ORR_FAR, ORR_FAR, ORR_FAR},
+                            .high = {-ORR_FAR, -ORR_FAR, -ORR_FAR},
+                            .lowest_knees = ORR_FAR,
+                            .shortest = ORR_FAR};
     ORR_RESIZE(&ai->crowd.extents, host->workers);
     for (uint32_t i = 0; i < host->workers; i++) ai->crowd.extents.items[i] = all;
     orr_run(host, measure_some, ai, ai->list.count, CROWD_GRAIN);
@@ -57,6 +65,9 @@ static orr_crowd_extent measure(orr_ai *ai) {
         all.outlook_sum_mm += part->outlook_sum_mm;
         all.lookers += part->lookers;
         all.widest = w_max(all.widest, part->widest);
+        all.shortest = w_min(all.shortest, part->shortest);
+        all.aloof |= part->aloof;
+        all.lowest_knees = ORR_MIN(all.lowest_knees, part->lowest_knees);
     }
     return all;
 }
@@ -78,9 +89,13 @@ static void lay_out(orr_ai *ai) {
     crowd->strip_width = (float)ORR_MAX(outlook, ORR_MAX(ORR_COLUMNS_IN_A_WIDTH * length, breadth) / columns);
     crowd->corner = orr_point_at(all.low);
     crowd->usual_radius = w_min(all.widest, (float)((double)all.radius_sum_mm / 500 / ai->list.count));
+    crowd->mixed =
+        !crowd->flocking && (all.aloof || crowd->hunts || all.high[1] - all.low[1] >= all.shortest);
     uint32_t others = orr_slots_used(&ai->physics->bodies.slots) - ai->list.count;
-    crowd->has_movers = all.widest > crowd->usual_radius || others > ai->census.static_bodies;
-    crowd->has_obstacles = crowd->has_movers || others > 0;
+    bool has_movers = all.widest > crowd->usual_radius || others > ai->census.static_bodies;
+    crowd->floor_height = all.aloof ? -DBL_MAX : all.lowest_knees;
+    bool has_walls = ai->census.static_bodies && ai->census.highest_static > crowd->floor_height;
+    crowd->has_obstacles = has_movers || has_walls;
     clear_counts(&crowd->column_starts, length, crowd->strip_width / ORR_COLUMNS_IN_A_WIDTH);
     clear_counts(&crowd->strip_starts, breadth, crowd->strip_width);
 }
@@ -121,32 +136,32 @@ static void sort_entries(const orr_crowd *crowd, uint32_t count) {
     }
 }
 
-static void enrol(const orr_ai *ai, uint32_t agent, orr_member *member, orr_intent *intent) {
+static orr_member member_of(const orr_ai *ai, uint32_t agent) {
     const orr_physics *physics = ai->physics;
     const orr_agent_info *info = &ai->agents.info[agent];
     const orr_limits *limits = &ai->agents.limits[agent];
-    const orr_shape_tag *tag = &physics->shapes.tag[physics->bodies.body[info->body].first_shape];
-    *member =
-        (orr_member){.position = orr_between(&ai->crowd.corner, &physics->bodies.position[info->body]),
-                     .radius = limits->radius,
-                     .velocity = info->move == ORR_CAR ? orr_flat(physics->bodies.velocity[info->body].linear)
-                                                       : ai->agents.movement[agent].gait.walk,
-                     .priority = limits->priority,
-                     .half_height = limits->half_height,
-                     .body = info->body,
-                     .layer = tag->flags & ORR_SHAPE_TRIGGER ? 0 : tag->layer,
-                     .mask = tag->mask};
-    orr_wish wish = ai->crowd.flocking ? (orr_wish){0} : ai->wishes.items[agent];
-    member->priority *= w_min(settled_priority + wish.reach / (radii_to_settle_in * limits->radius), 1);
-    *intent = (orr_intent){.wish = wish.velocity,
-                           .impatience = info->impatience,
-                           .outlook = outlook_of(&ai->crowd, limits, ai->crowd.usual_radius),
-                           .horizon = limits->horizon,
-                           .max_speed = limits->max_speed,
-                           .reach = wish.reach,
-                           .lift = info->move == ORR_FLY,
-                           .quarry = wish.quarry,
-                           .agent = agent};
+    const orr_wish *wish = &ai->wishes.items[ai->crowd.flocking ? 0 : agent];
+    float unsettled = w_min(settled_priority + wish->reach / (radii_to_settle_in * limits->radius), 1);
+    return (orr_member){.position = orr_between(&ai->crowd.corner, &physics->bodies.position[info->body]),
+                        .radius = limits->radius,
+                        .velocity = info->move == ORR_CAR
+                                        ? orr_flat(physics->bodies.velocity[info->body].linear)
+                                        : ai->agents.movement[agent].gait.walk,
+                        .priority = limits->priority * unsettled,
+                        .wish = wish->velocity,
+                        .impatience = info->impatience,
+                        .outlook = outlook_of(&ai->crowd, limits, ai->crowd.usual_radius),
+                        .horizon = limits->horizon,
+                        .max_speed = limits->max_speed,
+                        .reach = wish->reach};
+}
+
+static orr_identity identity_of(const orr_ai *ai, uint32_t agent) {
+    const orr_agent_info *info = &ai->agents.info[agent];
+    const orr_traits *traits = &ai->physics->bodies.traits[info->body];
+    return (orr_identity){ai->agents.limits[agent].half_height, info->body,
+                          traits->trigger ? 0 : traits->layer,  traits->mask,
+                          .lift = info->move == ORR_FLY,        .quarry = ai->wishes.items[agent].quarry};
 }
 
 // Agents are read in their own order and written in the crowd's, so only the writes jump about.
@@ -154,14 +169,11 @@ static void enrol_some(void *context, uint32_t begin, uint32_t end, uint32_t wor
     (void)worker;
     const orr_ai *ai = context;
     const orr_crowd *crowd = &ai->crowd;
+    const uint32_t *places = crowd->places.items;
     for (uint32_t at = begin; at < end; at++) {
-        uint32_t place = crowd->places.items[at],
-                 later = crowd->places.items[ORR_MIN(at + PREFETCH_AHEAD, end - 1)];
-        __builtin_prefetch(&crowd->members.items[later], 1);
-        __builtin_prefetch(&crowd->members.items[later].mask, 1);
-        __builtin_prefetch(&crowd->intents.items[later], 1);
-        __builtin_prefetch(&crowd->intents.items[later].unused, 1);
-        enrol(ai, ai->list.items[at], &crowd->members.items[place], &crowd->intents.items[place]);
+        __builtin_prefetch(&crowd->members.items[places[ORR_MIN(at + PREFETCH_AHEAD, end - 1)]], 1);
+        crowd->members.items[places[at]] = member_of(ai, ai->list.items[at]);
+        if (crowd->mixed) crowd->identities.items[places[at]] = identity_of(ai, ai->list.items[at]);
     }
 }
 
@@ -171,7 +183,7 @@ static void gather(orr_ai *ai, bool flocking) {
     uint32_t count = ai->list.count;
     crowd->flocking = flocking;
     ORR_RESERVE(&crowd->members, count);
-    ORR_RESERVE(&crowd->intents, count);
+    ORR_RESERVE(&crowd->identities, count);
     ORR_RESERVE(&crowd->entries, count);
     ORR_RESERVE(&crowd->spare_entries, count);
     ORR_RESERVE(&crowd->places, count);
@@ -195,16 +207,21 @@ void orr_survey_flocks(orr_ai *ai) {
 static void take_corrections(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_ai *ai = context;
+    const orr_member *members = ai->crowd.members.items;
+    const uint32_t *places = ai->crowd.places.items;
     for (uint32_t at = begin; at < end; at++) {
-        const orr_intent *intent = &ai->crowd.intents.items[ai->crowd.places.items[at]];
-        ai->wishes.items[ai->list.items[at]].velocity = intent->wish;
-        ai->agents.info[ai->list.items[at]].impatience = intent->impatience;
+        __builtin_prefetch(&members[places[ORR_MIN(at + 2 * PREFETCH_AHEAD, end - 1)]]);
+        ai->wishes.items[ai->list.items[at]].velocity = members[places[at]].wish;
+        ai->agents.info[ai->list.items[at]].impatience = members[places[at]].impatience;
     }
 }
 
 void orr_avoid(orr_ai *ai) {
     gather(ai, false);
-    if (ai->crowd.has_obstacles) orr_refresh_trees(ai->physics);
+    if (ai->crowd.has_obstacles) {
+        orr_refresh_trees(ai->physics);
+        orr_map_clutter(ai);
+    }
     run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_avoidance_kernel));
     orr_run(ai->physics->host, take_corrections, ai, ai->list.count, CROWD_GRAIN);
 }

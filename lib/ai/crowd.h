@@ -13,26 +13,25 @@ struct orr_surroundings;
 
 enum { ORR_NEIGHBOURS = 8, ORR_COLUMNS_IN_A_WIDTH = 4 };
 
-// An agent as its neighbours see it.
+// One cache line. Neighbours read the first half, and the agent itself the second.
 typedef struct orr_member {
     vec3s position; // from the crowd's corner
     float radius;
     vec3s velocity; // its own, without pushes
     float priority; // 0 if it gives way to nobody
-    float half_height;
-    uint32_t body, layer, mask;
-} orr_member;
-
-// What only the agent itself needs.
-typedef struct orr_intent {
     vec3s wish;
     float impatience;
     float outlook; // how far off its neighbours may be; 0 if it wants none
-    float horizon, max_speed;
-    float reach;
+    float horizon, max_speed, reach;
+} orr_member;
+
+// What decides whether two members matter to each other, in a crowd where not all do.
+typedef struct orr_identity {
+    float half_height;
+    uint32_t body, layer, mask;
     float lift; // 1 for a flier, else 0
-    uint32_t quarry, agent, unused;
-} orr_intent;
+    uint32_t quarry, unused[2];
+} orr_identity;
 
 // What separate, align and cohere ask for, each as a share of full speed.
 typedef struct orr_flock {
@@ -49,21 +48,31 @@ typedef struct orr_crowd_entry {
 
 typedef struct orr_crowd_extent {
     double low[3], high[3];
+    double lowest_knees;                             // what is below this, every walker steps over
     uint64_t radius_sum_mm, outlook_sum_mm, lookers; // whole numbers, since those add up in any order
-    float widest;
+    float widest, shortest;                          // the greatest radius, and the least half height
+    bool aloof;                                      // some agent flies, or may pass through others
 } orr_crowd_extent;
+
+// Which sixty-fourths of a strip have something in them, so that most agents need not search the physics.
+typedef struct orr_clutter {
+    uint64_t walls, movers;
+} orr_clutter;
 
 // It is made afresh each time that it is used, and holds nothing from one tick to the next.
 typedef struct orr_crowd {
     bool flocking; // or else avoiding
+    bool hunts;    // some agent has a quarry in this tick
+    bool mixed;    // not every agent is in the way of every other, on one level
     orr_point corner;
+    double floor_height; // no static body that stays below it is in any agent's way
     float strip_width;
     float usual_radius; // agents that are wider are found through the physics, by their true shapes
-    bool has_movers;    // there are such agents, or other bodies that are not static
-    bool has_obstacles; // there are movers or static bodies
+    bool has_obstacles; // there are such agents, or other bodies that may be in the way
     ORR_ARRAY(orr_member) members;
-    ORR_ARRAY(orr_intent) intents;
+    ORR_ARRAY(orr_identity) identities; // only if it is mixed
     ORR_ARRAY(orr_crowd_entry) entries, spare_entries;
+    ORR_ARRAY(orr_clutter) clutter; // for each strip, if there are obstacles
     orr_indices strip_starts, column_starts;
     orr_indices places;                  // of each listed agent among the members
     ORR_ARRAY(orr_crowd_extent) extents; // one for each worker
@@ -99,8 +108,10 @@ typedef struct orr_barrier {
     float least;
 } orr_barrier;
 
-uint32_t orr_find_barriers(const struct orr_ai *ai, const orr_member *member, const orr_intent *intent,
-                           struct orr_surroundings *around, orr_barrier barriers[ORR_BARRIERS]);
+// First, once the trees are up to date.
+void orr_map_clutter(struct orr_ai *ai);
+uint32_t orr_find_barriers(const struct orr_ai *ai, uint32_t place, struct orr_surroundings *around,
+                           orr_barrier barriers[ORR_BARRIERS]);
 
 // Both work on a range of strips.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_flocking_kernel);

@@ -119,6 +119,7 @@ typedef struct orr_agent_info {
 
 typedef struct orr_tuning {
     ORR_TUNING(ORR_TUNING_FIELD)
+    float ground_cosine; // of the steepest slope
 } orr_tuning;
 
 // What every tick needs, worked out from the tuning, the shape and the goals.
@@ -128,6 +129,7 @@ typedef struct orr_limits {
     float radius, turn_rate;
     float half_height;       // from its centre down to its feet
     float horizon, priority; // of its `avoid`; the horizon is 0 if it has none
+    bool aloof;              // it flies, or its layers may let it through other agents
     float flock_range;       // the widest that its goals have
 } orr_limits;
 
@@ -189,7 +191,8 @@ typedef struct orr_directory {
 typedef struct orr_census {
     uint32_t goals[ORR_BEHAVIOUR_TYPE_COUNT]; // that steer now
     uint32_t agents, machines, static_bodies;
-    bool unsorted; // agents have come or gone since the list was last put in order
+    double highest_static; // no static body reaches above this, level planes aside
+    bool unsorted;         // agents have come or gone since the list was last put in order
 } orr_census;
 
 typedef struct orr_ai {
@@ -229,6 +232,10 @@ static inline uint32_t orr_agent_of(const orr_ai *ai, uint32_t body) {
 
 static inline orr_id orr_id_of_agent(const orr_ai *ai, uint32_t agent) {
     return ai->physics->bodies.body[ai->agents.info[agent].body].id;
+}
+
+static inline uint32_t orr_agent_in_crowd(const orr_ai *ai, uint32_t place) {
+    return ai->list.items[ai->crowd.entries.items[place].listed_at];
 }
 
 // Pointers into the heap hold until something is next stored in it.

@@ -32,10 +32,11 @@ static void feel_ground(void *context, uint32_t begin, uint32_t end, uint32_t wo
         const orr_agent_info *info = &ai->agents.info[agent];
         orr_footing footing = orr_body_footing(ai->physics, info->body, orr_ground_cosine(ai, agent));
         ai->footings.items[agent] = footing;
+        orr_update_pull(ai->physics, info->body);
         any = true;
         if (info->move == ORR_CAR) continue;
         must_look |= orr_may_need_to_look(ai, agent);
-        if (!footing.ground) continue;
+        if (!footing.ground || ai->physics->bodies.pull[info->body].acceleration.y >= 0) continue;
         ai->agents.movement[agent].gait.carry_x = footing.velocity.x;
         ai->agents.movement[agent].gait.carry_z = footing.velocity.z;
     }
@@ -49,7 +50,6 @@ static void work_the_ground(void *context, uint32_t begin, uint32_t end, uint32_
     for (uint32_t at = begin; at < end; at++) {
         uint32_t agent = ai->list.items[at];
         if (!has_ground_work(ai, agent)) continue;
-        orr_update_pull(ai->physics, ai->agents.info[agent].body);
         if (ai->agents.info[agent].move == ORR_CAR)
             orr_move_car(ai, agent);
         else

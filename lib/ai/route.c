@@ -66,10 +66,19 @@ void orr_cut_corners(const orr_ai *ai, uint32_t agent, orr_detail *detail, const
     }
 }
 
+// A ramp that leads up towards the target is a way there, though a plan for one level would go round it.
+static bool is_way_straight(const orr_aiming *self) {
+    const orr_ai *ai = self->ai;
+    orr_first_hit hit = look_along(ai, self->agent, &self->target, self->target.offset, 1);
+    bool above =
+        self->target.point.y > orr_position_of(ai, self->agent)->y + orr_step_height(ai, self->agent);
+    return !hit.shape || (above && hit.normal.y >= orr_ground_cosine(ai, self->agent));
+}
+
 // It needs no plan if the way is straight, and otherwise keeps to its old one until the new one comes.
 static void ask_for_plan(const orr_aiming *self, orr_goal_progress *progress) {
     if (progress->waits) return;
-    if (is_clear(self->ai, self->agent, &self->target, self->target.offset)) {
+    if (is_way_straight(self)) {
         *progress = (orr_goal_progress){.leg = ORR_LAST_LEG};
     } else {
         progress->waits = 1;

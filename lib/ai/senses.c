@@ -33,7 +33,7 @@ static bool is_wall(const orr_ai *ai, uint32_t agent, uint32_t shape) {
     const orr_solid *solid = &ai->physics->shapes.solid[shape];
     if (!(tag->flags & ORR_SHAPE_STATIC)) return false;
     if (tag->type == ORR_MESH) return true;
-    if (tag->type == ORR_PLANE) return solid->half.y < w_min(orr_ground_cosine(ai, agent), 0.99F);
+    if (tag->type == ORR_PLANE) return solid->half.y < orr_ground_cosine(ai, agent);
     double feet = orr_position_of(ai, agent)->y - ai->agents.limits[agent].half_height;
     return orr_top_of(solid) > feet + orr_step_height(ai, agent) + ankle_height;
 }

@@ -30,6 +30,8 @@ void orr_steer(orr_ai *ai) {
     ai->reports.count = 0;
     ORR_RESERVE(&ai->reports, 2 * (size_t)count_of(ai, REPORTS));
     ORR_RESERVE(&ai->wishes, ai->agents.slots.end);
+    ai->wishes.items[0] = (orr_wish){0};
+    ai->crowd.hunts = false;
     if (count_of(ai, LOOKS)) orr_refresh_trees(ai->physics);
     if (count_of(ai, ORR_FLOCKING)) orr_survey_flocks(ai);
     orr_plan(ai);

@@ -69,7 +69,7 @@ bool orr_change_body(orr_world *world, uint32_t slot, const orr_body_def *change
     if (keys & OBSTACLE_KEYS) orr_note_coming(ai, slot);
     if (keys & POSE_KEYS) world->bodies.labels[slot].teleported_at = world->now.tick + 1;
     if (keys & ORR_SET_AGENT) orr_set_agent(ai, slot, &def.agent);
-    if (keys & ORR_SET_LOCK_ROTATION) orr_refit_agent(ai, slot);
+    orr_refit_agent(ai, slot);
     if (keys & (ORR_SET_POSITION | ORR_SET_VELOCITY)) orr_jolt(ai, slot);
     orr_take_labels(world, slot, &def, keys);
     orr_rehash_one(world, slot);

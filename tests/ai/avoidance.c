@@ -130,6 +130,18 @@ Test(avoidance, it_ignores_the_floor_a_kerb_its_quarry_other_storeys_and_what_it
     expect_near(play_until(ORR_CONTACT_BEGIN, 600), 120, 2);
 }
 
+Test(avoidance, a_flier_keeps_off_the_floor_and_a_walker_off_a_wall_that_comes_later) {
+    set_stage(FLOOR
+              ", {'name': 'a', 'sphere': 0.5, 'position': [0, 3, 0], 'agent': {'move': 'fly', 'max_speed': "
+              "5, 'steer': [{'do': 'velocity', 'velocity': [1, -4, 0]}, {'do': 'avoid'}]}}");
+    play(200);
+    expect_near(position_of("a").y, 0.52, 0.005);
+    set_stage(FLOOR ", %s", walker("a", 0, 0, bound_for(20, 0, "")));
+    order("{'do': 'spawn', 'def': {'box': [0.5, 0.25, 50], 'motion': 'static', 'position': [4, 0.25, 0]}}");
+    play(300);
+    expect_near(position_of("a").x, 2.98, 0.01);
+}
+
 Test(avoidance, a_crowd_that_swaps_places_stays_apart_and_calm) {
     enum { SIDE = 12, COUNT = SIDE * SIDE, TICKS = 1700 };
     dice rng = {3};

@@ -149,6 +149,13 @@ Test(planning, it_plans_again_when_it_is_moved_or_its_target_moves) {
     cr_expect(play_until(ORR_ARRIVED, 600) && distance_between("a", "b") < 1.11);
 }
 
+Test(planning, it_takes_a_ramp_that_leads_to_its_target) {
+    set_stage(FLOOR ", {'box': [8, 0.5, 4], 'motion': 'static', 'position': [10, 1.5, 0], 'rotation': [0, 0, "
+                    "0.1305, 0.9914]}, %s",
+              walker("a", 0, 0, going_to("[16, 4, 0]")));
+    expect_near(play_until(ORR_ARRIVED, 900), 478, 10);
+}
+
 Test(planning, a_flier_goes_over_what_a_walker_goes_round) {
     set_stage(FLOOR ", %s, {'name': 'a', 'sphere': 0.5, 'position': [0, 3, 0], 'agent': {'move': 'fly', "
                     "'max_speed': 2, %s}}",

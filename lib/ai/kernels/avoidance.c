@@ -21,32 +21,43 @@ static const float radii_to_veer_in = 6;       // nearer its goal than this, it 
 typedef struct wide_agents {
     wide4 wish;     // and the impatience
     wide4 velocity; // and the priority
-    wide4 identity; // the third row of the member
-    wide4 errand;   // the third row of the intent
+    wide4 identity; // these two are the rows of its identity, in a mixed crowd
+    wide4 errand;
+    wide rate; // 1 / its horizon
 } wide_agents;
 
 W_INLINE wide3 keep_within(wide3 velocity, wide4 limit) {
     return w3_along(velocity, limit.v, w_positive(limit.w - w3_dot(velocity, limit.v)));
 }
 
-// The half-space that the nth neighbour allows. In a lane with none it is all zero, and allows anything.
-W_INLINE wide4 limit_from(const orr_ai *ai, const neighbours *found, const wide_agents *own,
-                          const uint32_t *others, wmask there) {
-    const orr_member *members = ai->crowd.members.items;
-    wide4 place = W_GATHER(members, position, others), velocity = W_GATHER(members, velocity, others);
-    wide4 identity = W_GATHER(members, half_height, others);
+// In which lanes the other member is in the way. Only a flier can get out of it by going up or down.
+W_INLINE wmask sift(const orr_crowd *crowd, const wide_agents *own, const uint32_t *others,
+                    wide_encounter *meeting) {
+    wide4 other = W_GATHER(crowd->identities.items, half_height, others);
     wide lift = own->errand.v.x;
+    wmask level = (w_abs(meeting->offset.y) < own->identity.v.x + other.v.x) | (lift > 0.0F);
+    wmask solid = ((w_as_bits(own->identity.v.z) & w_as_bits(other.w)) != 0) &
+                  ((w_as_bits(own->identity.w) & w_as_bits(other.v.z)) != 0);
+    meeting->offset.y *= lift;
+    meeting->velocity.y *= lift;
+    return level & solid & (w_as_bits(other.v.y) != w_as_bits(own->errand.v.y));
+}
+
+// The half-space that a neighbour allows. In a lane with none it is all zero, and allows anything.
+W_INLINE wide4 limit_from(const orr_crowd *crowd, const neighbours *found, const wide_agents *own,
+                          const uint32_t *others, wmask there) {
+    wide4 place = W_GATHER(crowd->members.items, position, others),
+          velocity = W_GATHER(crowd->members.items, velocity, others);
     wide_encounter meeting = {
         .offset = w3_sub(place.v, found->place.v),
         .velocity = w3_sub(own->velocity.v, velocity.v),
         .radius = (found->place.w + place.w) * (1 + ORR_PERSONAL_SPACE),
-        .rate = w_inverse(found->outlook.v.y),
+        .rate = own->rate,
         .side = w_select(w_gather_bits(others) > w_gather_bits(found->own), w_all(1), w_all(-1))};
-    wmask level = (w_abs(meeting.offset.y) < own->identity.v.x + identity.v.x) | (lift > 0.0F);
-    there &=
-        level & can_meet(own->identity, identity) & (w_as_bits(identity.v.y) != w_as_bits(own->errand.v.y));
-    meeting.offset.y *= lift;
-    meeting.velocity.y *= lift;
+    if (crowd->mixed)
+        there &= sift(crowd, own, others, &meeting);
+    else
+        meeting.offset.y = w_all(0);
     // One that stands in the way and will not move is, in the end, shouldered aside.
     wmask idle = (velocity.w == 0.0F) & (w3_dot(velocity.v, velocity.v) < 0.01F);
     there &= w_not(idle & (own->wish.w > shouldering_impatience));
@@ -62,10 +73,7 @@ static int read_barriers(const orr_ai *ai, const neighbours *found, uint32_t wor
     uint32_t most = 0;
     ORR_EACH_BIT(lane, found->own_lanes) {
         orr_barrier barriers[ORR_BARRIERS];
-        uint32_t place = found->own[lane];
-        uint32_t count =
-            orr_find_barriers(ai, &ai->crowd.members.items[place], &ai->crowd.intents.items[place],
-                              &ai->surroundings.items[worker], barriers);
+        uint32_t count = orr_find_barriers(ai, found->own[lane], &ai->surroundings.items[worker], barriers);
         for (uint32_t i = 0; i < count; i++) memcpy(&rows[i][lane], &barriers[i], sizeof *barriers);
         most = ORR_MAX(most, count);
     }
@@ -99,19 +107,22 @@ W_INLINE wide next_impatience(const wide_agents *own, wide3 velocity, float dt) 
 static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
     const orr_crowd *crowd = &ai->crowd;
     float dt = ai->physics->settings.dt;
-    wide_agents own = {W_GATHER(crowd->intents.items, wish, found->own),
+    wide_agents own = {W_GATHER(crowd->members.items, wish, found->own),
                        W_GATHER(crowd->members.items, velocity, found->own),
-                       W_GATHER(crowd->members.items, half_height, found->own),
-                       W_GATHER(crowd->intents.items, lift, found->own)};
+                       .rate = w_inverse(found->outlook.v.y)};
+    if (crowd->mixed) {
+        own.identity = W_GATHER(crowd->identities.items, half_height, found->own);
+        own.errand = W_GATHER(crowd->identities.items, lift, found->own);
+    }
     wide4 limits[ORR_NEIGHBOURS], barriers[ORR_BARRIERS];
     wmask in_company = w_all(0) > 0.0F;
     int count = 0, barrier_count = crowd->has_obstacles ? read_barriers(ai, found, worker, barriers) : 0;
-    for (; count < ORR_NEIGHBOURS; count++) {
+    for (int nth = 0; nth < ORR_NEIGHBOURS; nth++) count += w_any(has_nth_neighbour(found, nth));
+    for (int nth = 0; nth < count; nth++) {
         uint32_t others[ORR_LANES];
-        wmask there = nth_neighbour(found, count, others);
-        if (!w_any(there)) break;
-        limits[count] = limit_from(ai, found, &own, others, there);
-        in_company |= w3_dot(limits[count].v, limits[count].v) > 0.0F;
+        find_nth_neighbour(found, nth, others);
+        limits[nth] = limit_from(crowd, found, &own, others, has_nth_neighbour(found, nth));
+        in_company |= w3_dot(limits[nth].v, limits[nth].v) > 0.0F;
     }
     // The nearest neighbours come later and so count for more, and barriers have the last word.
     wide3 velocity = preference(found, &own, in_company, dt);
@@ -126,7 +137,7 @@ static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
     orr_row rows[ORR_LANES];
     w_to_rows((wide4){velocity, next_impatience(&own, velocity, dt)}, rows);
     ORR_EACH_BIT(lane, found->own_lanes)
-        *(orr_loose_row *)&crowd->intents.items[found->own[lane]] = rows[lane];
+        *(orr_loose_row *)&crowd->members.items[found->own[lane]].wish = rows[lane];
 }
 
 void ORR_KERNEL(orr_avoidance_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

@@ -7,7 +7,7 @@ static void read_ranges(const orr_ai *ai, const neighbours *found, wide ranges[U
     float lanes[URGES][ORR_LANES] = {0};
     ORR_EACH_BIT(lane, found->own_lanes) {
         uint32_t count;
-        const orr_goal *goals = orr_goals_of(ai, ai->crowd.intents.items[found->own[lane]].agent, &count);
+        const orr_goal *goals = orr_goals_of(ai, orr_agent_in_crowd(ai, found->own[lane]), &count);
         for (const orr_goal *goal = goals; count--; goal++) {
             if (!(ORR_BIT(goal->type) & ORR_FLOCKING)) continue;
             float *range = &lanes[goal->type - ORR_SEPARATE][lane];
@@ -25,8 +25,9 @@ static void survey(orr_ai *ai, const neighbours *found, uint32_t worker) {
     read_ranges(ai, found, ranges);
     for (int nth = 0; nth < ORR_NEIGHBOURS; nth++) {
         uint32_t others[ORR_LANES];
-        wmask there = nth_neighbour(found, nth, others);
+        wmask there = has_nth_neighbour(found, nth);
         if (!w_any(there)) break;
+        find_nth_neighbour(found, nth, others);
         wide3 offset = w3_sub(W_GATHER(members, position, others).v, found->place.v);
         wide distance = w3_length(offset);
         // Two on one spot part along X, each its own way.
@@ -47,7 +48,7 @@ static void survey(orr_ai *ai, const neighbours *found, uint32_t worker) {
         orr_row rows[ORR_LANES];
         w_to_rows((wide4){urges[urge], w_all(0)}, rows);
         ORR_EACH_BIT(lane, found->own_lanes) {
-            orr_flock *flock = &ai->flocks.items[ai->crowd.intents.items[found->own[lane]].agent];
+            orr_flock *flock = &ai->flocks.items[orr_agent_in_crowd(ai, found->own[lane])];
             *(orr_loose_row *)&flock->urges[urge] = rows[lane];
         }
     }

@@ -23,7 +23,7 @@ typedef struct window {
 
 typedef struct neighbours {
     wide4 place;   // and the radius
-    wide4 outlook; // the second row of the intent
+    wide4 outlook; // the last row of the member
     wide keys[ORR_NEIGHBOURS];
     uint32_t own[ORR_LANES];
     const uint32_t *candidates;
@@ -50,12 +50,16 @@ W_INLINE wmask w_gather_bits(const uint32_t values[ORR_LANES]) {
     return bits;
 }
 
-// Which member each lane's nth nearest is, and in which lanes there is one within the outlook.
-W_INLINE wmask nth_neighbour(const neighbours *found, int nth, uint32_t members[ORR_LANES]) {
+// Within the outlook.
+W_INLINE wmask has_nth_neighbour(const neighbours *found, int nth) {
+    return found->keys[nth] < found->outlook.v.x * found->outlook.v.x;
+}
+
+// A lane that has none gets some member, which is harmless to read.
+W_INLINE void find_nth_neighbour(const neighbours *found, int nth, uint32_t members[ORR_LANES]) {
     uint32_t keys[ORR_LANES];
     memcpy(keys, &found->keys[nth], sizeof keys);
     ORR_EACH_LANE(lane) members[lane] = found->candidates[keys[lane] % CANDIDATES];
-    return found->keys[nth] < found->outlook.v.x * found->outlook.v.x;
 }
 
 // Moves a place in a strip to the first member whose column is at least this one.
@@ -71,7 +75,7 @@ W_INLINE uint32_t seek_column(const orr_crowd *crowd, uint32_t strip, uint32_t a
 static bool open_window(const orr_crowd *crowd, uint32_t strip, uint32_t begin, uint32_t end, window *view) {
     float outlook = 0, left = ORR_FAR, right = 0;
     for (uint32_t at = begin; at < end; at++) {
-        outlook = ORR_MAX(outlook, crowd->intents.items[at].outlook);
+        outlook = ORR_MAX(outlook, crowd->members.items[at].outlook);
         left = ORR_MIN(left, crowd->members.items[at].position.x);
         right = ORR_MAX(right, crowd->members.items[at].position.x);
     }
@@ -130,17 +134,11 @@ W_INLINE void visit_strip(orr_ai *ai, uint32_t strip, uint32_t worker, neighbour
             found.candidates = view.candidates;
             w_next_batch(NULL, at, end, found.own);
             found.place = W_GATHER(crowd->members.items, position, found.own);
-            found.outlook = W_GATHER(crowd->intents.items, outlook, found.own);
+            found.outlook = W_GATHER(crowd->members.items, outlook, found.own);
             found.own_lanes = w_batch_bits(at, end) & w_bits(found.outlook.v.x > 0.0F);
             if (!found.own_lanes) continue;
             keep_nearest(crowd, &view, &found);
             visit(ai, &found, worker);
         }
     }
-}
-
-// In which lanes two members' layers let them meet. Each is the third row of a member.
-W_INLINE wmask can_meet(wide4 own, wide4 other) {
-    return ((w_as_bits(own.v.z) & w_as_bits(other.w)) != 0) &
-           ((w_as_bits(own.w) & w_as_bits(other.v.z)) != 0);
 }
