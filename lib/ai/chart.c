@@ -76,7 +76,7 @@ static orr_bounds list_shapes(orr_chart *chart, const orr_physics *physics) {
 // With room to walk round everything, and as finely as the agent's size calls for and the limits allow.
 static orr_spot fit_to(orr_chart *chart, orr_bounds all) {
     chart->spacing = finest_spacing;
-    while (2 * chart->spacing <= chart->key.radius && chart->spacing < map_spacing) chart->spacing *= 2;
+    while ((chart->spacing < map_spacing ? 2 : 8) * chart->spacing <= chart->key.radius) chart->spacing *= 2;
     for (;;) {
         double spacing = chart->spacing, margin = chart->key.radius + 3 * spacing;
         chart->left = (double)(int64_t)((all.low.x - margin) / spacing) * spacing;
