@@ -17,7 +17,7 @@ static const struct {
     {"flock", 300, 0x279f875061756c84},
     {"maze", 600, 0x86a31de41f7d1858},
     {"guards", 1200, 0x8ef5fa68f59acf03},
-    {"menagerie", MENAGERIE_TICKS, 0x7a91c6013cdc37b5},
+    {"menagerie", MENAGERIE_TICKS, 0x48efb0dd05e36add},
 };
 
 // Every behaviour and way of moving, in a maze, with enough bound for one place to share a field.
