@@ -71,9 +71,9 @@ def level(scale: float, rng: Random) -> Scene:
     return Scene([], mesh=terrain(round(708 * math.sqrt(scale))))
 
 
-def damped(scale: float, rng: Random) -> Scene:
-    """The pile with sleep on, and with the game scene's damping so that it comes to rest."""
-    return Scene([{**body, "damping": DAMPING} for body in pile(scale, rng).bodies], sleep=True)
+def drowsy(scale: float, rng: Random) -> Scene:
+    """The pile with sleep on."""
+    return Scene(pile(scale, rng).bodies, sleep=True)
 
 
-MAKERS = (game, level, damped)
+MAKERS = (game, level, drowsy)

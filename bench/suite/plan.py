@@ -54,7 +54,7 @@ TENFOLD = [
     for scene, ticks in (("pyramid", 30), ("pile", 150), ("gas", 40), ("plaza", 40))
 ]
 FEATURE_CASES = (
-    Case("sleep", "damped", 4000),
+    Case("sleep", "drowsy", 4000),
     Case("rays", "level", 0),
     Case("load", "pile", 0, scale=10.24),
     Case("churn", "pyramid", 20000, scale=0.001),

@@ -216,6 +216,25 @@ orr_search orr_search_along(const orr_physics *physics, uint32_t shape, void (*v
     return (orr_search){solid->centre, half, sweep->travel, NULL, visit, context};
 }
 
+typedef struct late_pair {
+    orr_pairs *list;
+    orr_pair pair;
+} late_pair;
+
+static void add_feature(void *context, uint32_t shape, uint32_t feature) {
+    (void)shape;
+    late_pair *late = context;
+    late->pair.feature = feature;
+    *ORR_APPEND(late->list) = late->pair;
+}
+
+void orr_add_late_pair(const orr_physics *physics, orr_pair_kind kind, orr_pair pair,
+                       const orr_search *search) {
+    orr_search own = *search;
+    own.context = &(late_pair){&physics->work->pairs[kind], pair};
+    orr_each_feature(physics, pair.shape[0], &own, add_feature);
+}
+
 // False if it gave up at more than `most` pairs of dynamic shapes.
 static bool search_for_pairs(orr_physics *physics, uint32_t most) {
     orr_pairs *lists = physics->work->pairs;

@@ -34,6 +34,11 @@ static inline orr_pair_kind orr_classify_pair(const orr_physics *physics, orr_pa
     return both & ORR_SHAPE_EVENTS && physics->settings.events ? ORR_SENSOR_PAIR : ORR_PAIR_KIND_COUNT;
 }
 
+// Adds a pair that the search of the trees did not find; for a mesh, with each triangle that `search` may
+// meet.
+void orr_add_late_pair(const orr_physics *physics, orr_pair_kind kind, orr_pair pair,
+                       const orr_search *search);
+
 // Takes the shapes of pile-ups out of the trees until those are next refitted; then adds their pairs.
 void orr_hide_pileups(orr_physics *physics);
 void orr_pair_pileups(orr_physics *physics);

@@ -6,7 +6,6 @@
 // its overlaps are dropped for this tick, and the pile comes apart from its ends.
 #include "base/hash.h"
 #include "physics/broad.h"
-#include "physics/cast.h"
 #include "physics/contacts.h"
 #include "physics/shapes.h"
 
@@ -57,21 +56,12 @@ typedef struct pairing {
     orr_physics *physics;
     uint32_t shape;
     orr_search search;
-    orr_pair pair;
-    orr_pair_kind kind;
 } pairing;
 
-static void add_feature(void *context, uint32_t shape, uint32_t feature) {
-    (void)shape;
-    pairing *own = context;
-    own->pair.feature = feature;
-    *ORR_APPEND(&own->physics->work->pairs[own->kind]) = own->pair;
-}
-
-static void add_pair(pairing *own, uint32_t other) {
-    own->pair = (orr_pair){{own->shape, other}, 0};
-    own->kind = orr_classify_pair(own->physics, &own->pair);
-    if (own->kind != ORR_PAIR_KIND_COUNT) orr_each_feature(own->physics, other, &own->search, add_feature);
+static void add_pair(const pairing *own, uint32_t other) {
+    orr_pair pair = {{own->shape, other}, 0};
+    orr_pair_kind kind = orr_classify_pair(own->physics, &pair);
+    if (kind != ORR_PAIR_KIND_COUNT) orr_add_late_pair(own->physics, kind, pair, &own->search);
 }
 
 static void add_unless_alike(void *context, uint32_t other) {

@@ -42,22 +42,14 @@ static void sense_pairs(void *context, uint32_t begin, uint32_t end, uint32_t wo
 typedef struct detour {
     const orr_physics *physics;
     uint32_t shape;
-    orr_pair pair;
     orr_search search;
 } detour;
 
-static void add_feature(void *context, uint32_t shape, uint32_t feature) {
-    (void)shape;
-    detour *path = context;
-    path->pair.feature = feature;
-    *ORR_APPEND(&path->physics->work->pairs[ORR_SENSOR_PAIR]) = path->pair;
-}
-
 static void add_if_sensor(void *context, uint32_t shape) {
-    detour *path = context;
-    path->pair = (orr_pair){{path->shape, shape}, 0};
-    if (orr_classify_pair(path->physics, &path->pair) == ORR_SENSOR_PAIR)
-        orr_each_feature(path->physics, shape, &path->search, add_feature);
+    const detour *path = context;
+    orr_pair pair = {{path->shape, shape}, 0};
+    if (orr_classify_pair(path->physics, &pair) == ORR_SENSOR_PAIR)
+        orr_add_late_pair(path->physics, ORR_SENSOR_PAIR, pair, &path->search);
 }
 
 // The broad phase knew nothing of where these would go. A pair that it found too does no harm twice.

@@ -79,7 +79,10 @@ void orr_put_to_rest(orr_physics *physics, const orr_indices *bodies) {
         orr_tag_shapes(physics, slot);
         ORR_EACH_CONTACT(edge, physics, slot) {
             uint32_t other = physics->contacts.contact[edge / 2].body[1 - edge % 2];
-            if (!physics->bodies.body[other].awake_at) orr_unlist_contact(physics, edge / 2);
+            if (physics->bodies.body[other].awake_at) continue;
+            orr_unlist_contact(physics, edge / 2);
+            // Its manifold is used as it is in the tick that wakes it, and a saved state has no such time.
+            physics->contacts.contact[edge / 2].when = 0;
         }
     }
     orr_place_shapes(physics, bodies);

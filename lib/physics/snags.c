@@ -95,11 +95,13 @@ static orr_survey *survey(const orr_physics *physics, uint32_t body, uint32_t sh
             continue;
         const orr_manifold *manifold = &physics->contacts.manifold[edge / 2];
         orr_survey *seen = &physics->work->surveys.items[edge / 2];
-        seen->contact = edge / 2, seen->own = shape, seen->fixed = fixed,
-        seen->feature = contact->pair.feature;
-        seen->up = glms_vec3_scale(manifold->normal, side ? 1 : -1);
-        seen->separation = manifold->point[0].separation;
-        seen->next = first;
+        *seen = (orr_survey){.contact = edge / 2,
+                             .own = shape,
+                             .fixed = fixed,
+                             .feature = contact->pair.feature,
+                             .next = first,
+                             .up = glms_vec3_scale(manifold->normal, side ? 1 : -1),
+                             .separation = manifold->point[0].separation};
         first = seen;
         find_face(physics, seen);
     }
