@@ -79,7 +79,7 @@ static bool meet_obstacles(const walker *self) {
 
 // Lowers the walker from `lift` above a place beside its own, and finds how far above its own height it comes
 // to rest. False if that is not on ground, or more than a step down.
-static bool find_rest(const walker *self, vec3s ahead, float lift, float *rise, vec3s *normal) {
+static bool find_rest(const walker *self, vec3s ahead, float lift, float *rise, orr_first_hit *ground) {
     orr_loose_solid probe = orr_outline(self->ai, self->agent);
     orr_solid *solid = &probe.solid;
     float inset = w_min(skin, orr_solid_thickness(solid) / 2);
@@ -94,7 +94,7 @@ static bool find_rest(const walker *self, vec3s ahead, float lift, float *rise, 
     orr_first_hit hit = orr_sweep_from(&self->gaze, probe, (vec3s){{0, -drop, 0}});
     if (!hit.shape || hit.when == 0 || hit.point.y > self->feet + self->step_height + skin) return false;
     *rise = lift - drop * hit.when + inset / w_max(hit.normal.y, 0.25F);
-    *normal = hit.normal;
+    *ground = hit;
     return hit.normal.y >= self->ground_cosine || is_step(self, hit.point, hit.normal);
 }
 
@@ -102,16 +102,18 @@ static bool find_rest(const walker *self, vec3s ahead, float lift, float *rise, 
 static bool reach_for_ground(const walker *self) {
     orr_physics *physics = self->ai->physics;
     float dt = physics->settings.dt, rise;
-    vec3s walk = self->ai->agents.movement[self->agent].gait.walk, normal;
+    vec3s walk = self->ai->agents.movement[self->agent].gait.walk;
+    orr_first_hit ground;
     // Far enough to be over the step, however slowly it walks.
     vec3s ahead = glms_vec3_scale(orr_unit(walk), w_max(glms_vec3_norm(walk) * dt, 2 * skin));
-    if (!find_rest(self, ahead, self->step_height + skin, &rise, &normal) &&
-        !find_rest(self, (vec3s){0}, 0, &rise, &normal))
+    if (!find_rest(self, ahead, self->step_height + skin, &rise, &ground) &&
+        !find_rest(self, (vec3s){0}, 0, &rise, &ground))
         return false;
     float sinking = 2 * w_max(glms_vec3_norm(walk), 1);
     physics->bodies.position[self->body].y += w_positive(rise);
-    self->velocity->y = w_clamp(rise / dt, -sinking, 0);
-    orr_press_onto(physics, self->body, normal.y >= self->ground_cosine ? normal : (vec3s){0});
+    self->velocity->y = physics->bodies.velocity[physics->shapes.tag[ground.shape].body].linear.y +
+                        w_clamp(rise / dt, -sinking, 0);
+    orr_press_onto(physics, self->body, ground.normal.y >= self->ground_cosine ? ground.normal : (vec3s){0});
     return true;
 }
 
