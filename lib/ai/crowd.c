@@ -136,24 +136,24 @@ static void sort_entries(const orr_crowd *crowd, uint32_t count) {
     }
 }
 
-static orr_member member_of(const orr_ai *ai, uint32_t agent) {
+// Field by field: a struct made on the stack and then copied stalls on reading what was just written.
+static void enrol(const orr_ai *ai, uint32_t agent, orr_member *member) {
     const orr_physics *physics = ai->physics;
     const orr_agent_info *info = &ai->agents.info[agent];
     const orr_limits *limits = &ai->agents.limits[agent];
     const orr_wish *wish = &ai->wishes.items[ai->crowd.flocking ? 0 : agent];
     float unsettled = w_min(settled_priority + wish->reach / (radii_to_settle_in * limits->radius), 1);
-    return (orr_member){.position = orr_between(&ai->crowd.corner, &physics->bodies.position[info->body]),
-                        .radius = limits->radius,
-                        .velocity = info->move == ORR_CAR
-                                        ? orr_flat(physics->bodies.velocity[info->body].linear)
-                                        : ai->agents.movement[agent].gait.walk,
-                        .priority = limits->priority * unsettled,
-                        .wish = wish->velocity,
-                        .impatience = info->impatience,
-                        .outlook = outlook_of(&ai->crowd, limits, ai->crowd.usual_radius),
-                        .horizon = limits->horizon,
-                        .max_speed = limits->max_speed,
-                        .reach = wish->reach};
+    member->position = orr_between(&ai->crowd.corner, &physics->bodies.position[info->body]);
+    member->radius = limits->radius;
+    member->velocity = ai->agents.movement[agent].gait.walk;
+    if (info->move == ORR_CAR) member->velocity = orr_flat(physics->bodies.velocity[info->body].linear);
+    member->priority = limits->priority * unsettled;
+    member->wish = wish->velocity;
+    member->impatience = info->impatience;
+    member->outlook = outlook_of(&ai->crowd, limits, ai->crowd.usual_radius);
+    member->horizon = limits->horizon;
+    member->max_speed = limits->max_speed;
+    member->reach = wish->reach;
 }
 
 static orr_identity identity_of(const orr_ai *ai, uint32_t agent) {
@@ -172,7 +172,7 @@ static void enrol_some(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const uint32_t *places = crowd->places.items;
     for (uint32_t at = begin; at < end; at++) {
         __builtin_prefetch(&crowd->members.items[places[ORR_MIN(at + PREFETCH_AHEAD, end - 1)]], 1);
-        crowd->members.items[places[at]] = member_of(ai, ai->list.items[at]);
+        enrol(ai, ai->list.items[at], &crowd->members.items[places[at]]);
         if (crowd->mixed) crowd->identities.items[places[at]] = identity_of(ai, ai->list.items[at]);
     }
 }

@@ -115,6 +115,13 @@ Test(avoidance, it_steps_out_of_the_way_of_a_moving_body_and_goes_round_a_still_
     }
 }
 
+Test(avoidance, it_gets_round_a_box_just_before_its_goal) {
+    set_weightless(text_of("%s, %s", walker("a", 0, 0, bound_for(6.5, 0, "")),
+                           block((v3){0.5, 1, 0.5}, (v3){5, 0.5, 0})));
+    cr_expect(play_until(ORR_ARRIVED, 900) && !event_counts[ORR_CONTACT_BEGIN], "%g left",
+              distance_to("a", 6.5, 0));
+}
+
 Test(avoidance, it_ignores_the_floor_a_kerb_its_quarry_other_storeys_and_what_it_passes_through) {
     const char *other = "{'name': 'b', 'sphere': 0.5, 'position': [5, %g, 0], 'gravity_scale': 0, 'layer': "
                         "%d, 'agent': {'max_speed': 1}}";

@@ -14,10 +14,10 @@ static const struct {
     uint64_t hash;
 } pins[] = {
     {"potential", 600, 0xb7f4fd969e196fd6},
-    {"flock", 300, 0x279f875061756c84},
-    {"maze", 600, 0x86a31de41f7d1858},
-    {"guards", 1200, 0x8ef5fa68f59acf03},
-    {"menagerie", MENAGERIE_TICKS, 0x48efb0dd05e36add},
+    {"flock", 300, 0x723d314a2e0a7ac4},
+    {"maze", 600, 0xb78689f80a564c2f},
+    {"guards", 1200, 0xb6d48478a167756f},
+    {"menagerie", MENAGERIE_TICKS, 0x65ab334431c8308e},
 };
 
 // Every behaviour and way of moving, in a maze, with enough bound for one place to share a field.

@@ -14,9 +14,10 @@ static const float parting_rate = 10; // at which two that are too close move ap
 static const float easing_rate = 3;   // at which an agent in company takes up its wish
 static const float homing_rate = 1;   // at which it then closes on its goal
 static const float fretting_rate = 2, calming_rate = 1;
-static const float veering_impatience = 0.35F, shouldering_impatience = 0.7F;
-static const float veer_for_impatience = 1.5F; // the tangent of its angle
-static const float radii_to_veer_in = 6;       // nearer its goal than this, it veers less
+static const float veering_impatience = 0.1F, shouldering_impatience = 0.7F;
+static const float veer_for_impatience = 1.2F; // the tangent of its angle
+// Nearer its goal than so many radii, it veers less. Other agents make way in time, and a barrier does not.
+static const float radii_to_veer_in = 40, radii_to_veer_in_by_a_barrier = 4;
 
 typedef struct wide_agents {
     wide4 wish;     // and the impatience
@@ -82,11 +83,13 @@ static int read_barriers(const orr_ai *ai, const neighbours *found, uint32_t wor
 }
 
 // Where the search starts: the wish, veered by impatience. In company it is eased into, so as not to jitter.
-W_INLINE wide3 preference(const neighbours *found, const wide_agents *own, wmask in_company, float dt) {
+W_INLINE wide3 preference(const neighbours *found, const wide_agents *own, wmask in_company, wmask by_barrier,
+                          float dt) {
     wide3 wish = own->wish.v, right = {-wish.z, w_all(0), wish.x};
     wide reach = found->outlook.w, speed = w3_length(wish);
+    wide radii = w_select(by_barrier, w_all(radii_to_veer_in_by_a_barrier), w_all(radii_to_veer_in));
     wide veer = veer_for_impatience * w_positive(own->wish.w - veering_impatience) *
-                w_min(reach * w_inverse(radii_to_veer_in * found->place.w), w_all(1));
+                w_min(reach * w_inverse(radii * found->place.w), w_all(1));
     wish = w3_scale(w3_along(wish, right, veer), 1.0F / w_sqrt(1.0F + veer * veer));
     wide3 gentle = w3_scale(wish, w_min(w_all(1), reach * homing_rate * w_inverse(speed)));
     wide3 eased =
@@ -115,17 +118,19 @@ static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
         own.errand = W_GATHER(crowd->identities.items, lift, found->own);
     }
     wide4 limits[ORR_NEIGHBOURS], barriers[ORR_BARRIERS];
-    wmask in_company = w_all(0) > 0.0F;
+    wmask in_company = w_all(0) > 0.0F, by_barrier = in_company;
     int count = 0, barrier_count = crowd->has_obstacles ? read_barriers(ai, found, worker, barriers) : 0;
+    if (barrier_count) by_barrier = w3_dot(barriers[0].v, barriers[0].v) > 0.0F;
     for (int nth = 0; nth < ORR_NEIGHBOURS; nth++) count += w_any(has_nth_neighbour(found, nth));
+    // Apart, so that each gather finds its indices long since stored.
+    uint32_t others[ORR_NEIGHBOURS][ORR_LANES];
+    for (int nth = 0; nth < count; nth++) find_nth_neighbour(found, nth, others[nth]);
     for (int nth = 0; nth < count; nth++) {
-        uint32_t others[ORR_LANES];
-        find_nth_neighbour(found, nth, others);
-        limits[nth] = limit_from(crowd, found, &own, others, has_nth_neighbour(found, nth));
+        limits[nth] = limit_from(crowd, found, &own, others[nth], has_nth_neighbour(found, nth));
         in_company |= w3_dot(limits[nth].v, limits[nth].v) > 0.0F;
     }
     // The nearest neighbours come later and so count for more, and barriers have the last word.
-    wide3 velocity = preference(found, &own, in_company, dt);
+    wide3 velocity = preference(found, &own, in_company, by_barrier, dt);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         for (int nth = count; nth--;) velocity = keep_within(velocity, limits[nth]);
         velocity = w3_limit(velocity, found->outlook.v.z);
