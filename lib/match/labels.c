@@ -1,6 +1,7 @@
 // A body's strings and props: what it is to the game, and of no concern to the physics.
 #include "base/hash.h"
 #include "match/world.h"
+#include "physics/shapes.h"
 
 // The labels that are one string and have no index.
 #define PLAIN_LABELS(X) X(owner, ORR_SET_OWNER) X(material, ORR_SET_MATERIAL) X(model, ORR_SET_MODEL)
@@ -46,7 +47,7 @@ const char *orr_part_name(const orr_world *world, uint32_t shape) {
     const orr_shape_tag *tag = &world->physics.shapes.tag[shape];
     if (!(tag->flags & ORR_SHAPE_PART)) return NULL;
     const char *name = orr_text(world, world->bodies.labels[tag->body].part_names);
-    for (uint64_t part = tag->order % ORR_MAX_PARTS; part > 0; part--) name += strlen(name) + 1;
+    for (uint32_t part = orr_shape_part(&world->physics, shape); part > 0; part--) name += strlen(name) + 1;
     return *name ? name : NULL;
 }
 

@@ -43,12 +43,6 @@ void orr_unfile_shape(orr_physics *physics, uint32_t shape) {
     *home = (orr_home){ORR_NONE, ORR_UNFILED};
 }
 
-static void add_entry(const orr_physics *physics, orr_tree_entries *entries, uint32_t shape) {
-    const orr_bounds *bounds = &physics->shapes.bounds[shape];
-    vec3s centre = glms_vec3_center(bounds->low, bounds->high);
-    *ORR_APPEND(entries) = (orr_tree_entry){{centre.x, centre.y, centre.z}, shape};
-}
-
 // Takes the arrivals as entries. A stirred shape may have been removed since, or be listed twice.
 static void take_arrivals(orr_physics *physics) {
     for (uint32_t at = 0; at < physics->arrivals.count; at++) {
@@ -56,7 +50,9 @@ static void take_arrivals(orr_physics *physics) {
         orr_home home = physics->shapes.home[shape];
         if (!shape || (home.tier == ORR_UNFILED ? home.place != at : home.tier != ORR_RESTING)) continue;
         orr_unfile_shape(physics, shape);
-        add_entry(physics, &physics->work->sorter.entries, shape);
+        const orr_bounds *bounds = &physics->shapes.bounds[shape];
+        vec3s centre = glms_vec3_center(bounds->low, bounds->high);
+        *ORR_APPEND(&physics->work->sorter.entries) = (orr_tree_entry){{centre.x, centre.y, centre.z}, shape};
     }
     physics->arrivals.count = 0;
 }
@@ -192,8 +188,12 @@ static void update_trees(orr_physics *physics) {
         rebuild_all(physics);
     } else if (!rebuild_moving(physics)) {
         refit(physics, ORR_MOVING);
-        if (arrivals->entries.count) list_tier(physics, ORR_FRESH, &arrivals->entries);
-        arrivals->entries.count ? build(physics, ORR_FRESH, arrivals) : refit(physics, ORR_FRESH);
+        if (arrivals->entries.count) {
+            list_tier(physics, ORR_FRESH, &arrivals->entries);
+            build(physics, ORR_FRESH, arrivals);
+        } else {
+            refit(physics, ORR_FRESH);
+        }
     }
 }
 

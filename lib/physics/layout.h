@@ -289,7 +289,7 @@ typedef struct orr_physics {
     void (*on_touch)(void *user, const orr_touch *touch);
     void *user;
 
-    struct orr_workspace *work; // holds nothing from one tick to the next
+    struct orr_workspace *work; // no later tick's result depends on it
 } orr_physics;
 
 // `edge / 2` is the contact, and `edge % 2` the body's side of it.

@@ -24,6 +24,10 @@ vec3s orr_shape_motion(const orr_physics *physics, uint32_t shape, orr_change bo
                          glms_vec3_sub(orr_rotate(orr_turn_by(body_motion.angular), lever), lever));
 }
 
+vec3s orr_shape_travel(const orr_physics *physics, uint32_t shape) {
+    return orr_shape_motion(physics, shape, orr_body_motion(physics, physics->shapes.tag[shape].body));
+}
+
 const orr_indices *orr_integrate(orr_physics *physics) {
     orr_workspace *work = physics->work;
     work->strays.count = 0;

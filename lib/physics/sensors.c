@@ -10,12 +10,9 @@
 
 enum { SENSOR_GRAIN = 64 };
 
-static vec3s motion_of(const orr_physics *physics, uint32_t shape) {
-    return orr_shape_motion(physics, shape, orr_body_motion(physics, physics->shapes.tag[shape].body));
-}
-
 static orr_sensed sense(const orr_physics *physics, const orr_pair *pair) {
-    vec3s travel = glms_vec3_sub(motion_of(physics, pair->shape[1]), motion_of(physics, pair->shape[0]));
+    vec3s travel =
+        glms_vec3_sub(orr_shape_travel(physics, pair->shape[1]), orr_shape_travel(physics, pair->shape[0]));
     orr_cast cast = {
         .shape = pair->shape[0], .feature = pair->feature, .moving = pair->shape[1], .head_start = travel};
     float gap_at_end = orr_cast_one(physics, &cast).distance;
@@ -59,7 +56,7 @@ static void add_pairs_of_deflected(const orr_physics *physics) {
         ORR_EACH_SHAPE(shape, physics, deflected->items[at]) {
             const orr_solid *solid = &physics->shapes.solid[shape];
             detour path = {.physics = physics, .shape = shape};
-            path.search = (orr_search){solid->centre, orr_solid_half(solid), motion_of(physics, shape),
+            path.search = (orr_search){solid->centre, orr_solid_half(solid), orr_shape_travel(physics, shape),
                                        NULL,          add_if_sensor,         &path};
             orr_search_shapes(physics, &path.search);
         }

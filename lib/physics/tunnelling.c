@@ -31,7 +31,7 @@ static void sweep_feature(void *context, uint32_t shape, uint32_t feature) {
     sweep *path = context;
     const orr_physics *physics = path->physics;
     const orr_shape_tag *tag = &physics->shapes.tag[shape];
-    vec3s theirs = orr_shape_motion(physics, shape, orr_body_motion(physics, tag->body));
+    vec3s theirs = orr_shape_travel(physics, shape);
     orr_loose_solid core = {ORR_SPHERE, {.centre = path->search.centre}};
     orr_cast cast = {.shape = shape, .feature = feature, .loose = &core};
     // If it is already sunk that deep, a smaller ball still keeps its centre out.

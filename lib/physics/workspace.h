@@ -93,7 +93,7 @@ typedef struct orr_workspace {
     // Each colour's batches are its easy contacts, then its hard ones. These are where each group starts.
     uint32_t group_start[2 * ORR_COLOURS + 1];
     ORR_ARRAY(uint16_t) buckets; // for each awake contact
-    ORR_ARRAY(bool) strained;    // for each mover: it has a lopsided contact
+    ORR_ARRAY(bool) strained;    // for each mover: it is the lighter body of a lopsided contact
 } orr_workspace;
 
 // How far a body that touches nothing falls in a tick, for each m/s^2.
