@@ -26,6 +26,6 @@ after-setup:
 	@sh make/setup.sh $(patsubst setup-%,--%,$(filter setup-%,$(SETUP_GOALS)))
 	$(if $(OTHER_GOALS),@$(MAKE) $(JOBS) $(OTHER_GOALS))
 else
-include make/engine.mk make/program.mk make/test.mk make/lint.mk make/determinism.mk
--include bench/bench.mk
+include make/engine.mk make/program.mk make/embed.mk make/test.mk make/lint.mk make/determinism.mk
+include $(wildcard make/packaging.mk proto/*/*.mk viewers/*/*.mk bench/*.mk)
 endif

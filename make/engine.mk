@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 EXACT := -ffp-contract=off -fno-fast-math -fno-tree-vectorize -fno-tree-slp-vectorize -fno-math-errno
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi -Wno-missing-braces -Wno-missing-field-initializers \
 	-Wno-bitwise-instead-of-logical
-INCLUDES := -I. -Ilib -Ilib/include
+INCLUDES := -I. -Ilib -Ilib/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I lua5.4 2>/dev/null))
 COMPILE = $(CC) -std=gnu11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fvisibility=hidden -MMD -MP
 
 # Each file under a kernels/ folder is compiled once for every SIMD level of the target.

@@ -1,8 +1,10 @@
 # Format, lint, include directions, and what the engine's objects may contain. Any warning fails.
-FOLDERS := $(wildcard lib proto server examples tests bench make)
+FOLDERS := $(wildcard lib proto server viewers examples tests bench make)
 files_named = $(sort $(shell find $(FOLDERS) -name '$(1)' -not -path '*/node_modules/*'))
 C_SOURCES := $(call files_named,*.c)
 C_FILES := $(C_SOURCES) $(call files_named,*.h) $(call files_named,*.[ch]pp)
+# What includes Windows headers is linted by viewers/d3d11.
+TIDY_SOURCES := $(filter-out viewers/d3d11/windows/%,$(C_SOURCES))
 PYTHON_FILES := $(call files_named,*.py)
 RUFF = $(firstword $(wildcard build/tools/bin/ruff) ruff)
 
@@ -11,7 +13,7 @@ lint:
 	@$(MAKE) $(JOBS) --silent --output-sync BUILD=$(BUILD)/lint CFLAGS='-O2 -Werror' lint-all
 	@echo "lint is clean"
 
-lint-all: lint-format lint-python lint-structure $(C_SOURCES:%=$(BUILD)/tidy/%.ok)
+lint-all: lint-format lint-python lint-structure $(TIDY_SOURCES:%=$(BUILD)/tidy/%.ok)
 
 lint-format:
 	clang-format --dry-run --Werror $(C_FILES)

@@ -17,6 +17,11 @@ need_command python3 python3
 need_header stdio.h libc6-dev
 need_header cglm/version.h libcglm-dev
 need_header criterion/criterion.h libcriterion-dev
+need_header http_parser.h libhttp-parser-dev
+need_header lua5.4/lua.h liblua5.4-dev
+need_header openssl/ssl.h libssl-dev
+need_header stb/stb_image.h libstb-dev
+need_header wslay/wslay.h libwslay-dev
 need_header msgpack.h libmsgpack-dev
 need_header uv.h libuv1-dev
 need_header xxhash.h libxxhash-dev
@@ -51,6 +56,12 @@ if wants --bench; then
     need_header recastnavigation/DetourStatus.h librecast-dev
 fi
 
+# The viewers and the clients each say what they need. They may define after_packages_NAME, and add NAME to `later`.
+later=
+for part in proto/*/setup.sh viewers/*/setup.sh make/setup-*.sh; do
+    [ ! -e "$part" ] || . "./$part"
+done
+
 sudo=
 [ "$(id -u)" = 0 ] || sudo=sudo
 if ! has apt-get || ! has ${sudo:-id}; then
@@ -68,6 +79,8 @@ if [ -n "$missing" ]; then
     $sudo apt-get update -qq || echo "Going on with the package lists that are here." >&2
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
 fi
+
+for name in $later; do "after_packages_$name"; done
 
 case $ruff_from in
 conda) micromamba create --quiet --yes --prefix "$PWD/$tools" --channel conda-forge ruff ;;

@@ -1,16 +1,17 @@
 # The tests: every C file under tests/, but for those of `make determinism`, goes into one Criterion program.
-TEST_OBJECTS := $(call objects_of,$(sort $(shell find tests -name '*.c' -not -path 'tests/determinism/*' 2>/dev/null)))
+TEST_OBJECTS := $(call objects_of,$(sort $(shell find tests -name '*.c' -not -path 'tests/determinism/*' -not -path '*/node_modules/*')))
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(SERVER_OBJECTS) $(LIBRARY_OBJECTS)
 	@$(LINK) -Wl,--wrap=aligned_alloc -lcriterion $(SERVER_LIBS)
 
 # They run from the root of the project, and find the program through ORRERY.
-test: all $(BUILD)/tests
+test: test-c
+test-c: all $(BUILD)/tests
 	ORRERY=$(abspath $(BUILD)/orrery) $(BUILD)/tests $(ARGS)
 
 # Without abort_on_error, Criterion passes a test that leaks.
 sanitize:
-	@ASAN_OPTIONS=abort_on_error=1 $(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS)' test
+	@ASAN_OPTIONS=abort_on_error=1 $(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS)' test-c
 
-.PHONY: test sanitize
+.PHONY: test test-c sanitize

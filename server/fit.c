@@ -2,10 +2,11 @@
 //
 // Many worlds push each other out of the caches, so dividing by the time of one would promise too much.
 // Each trial steps that many worlds in turn, as a server would.
+#include "server/fit.h"
+
 #include "base/error.h"
 #include "orrery/state.h"
 #include "server/output.h"
-#include "server/simulation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -111,21 +112,21 @@ static void print_text(const search *self) {
            orr_simd_name(self->sim->host.simd));
 }
 
-exit_status fit_main(const options *given) {
-    if (given->threads > 1) {
+exit_status print_fit(const char *scene, const simulation_options *given, uint64_t lead_in_ticks, bool json) {
+    if (given->host.threads > 1) {
         say("orrery bench: \"--threads\" is %u; expected 1, since \"--fit\" measures one core",
-            given->threads);
+            given->host.threads);
         return EXIT_BAD_INPUT;
     }
     simulation sim;
     orr_error error;
-    bool good = simulation_open(&sim, given, &error);
+    bool good = simulation_open(&sim, scene, given, false, &error);
     uint64_t start_ns = uv_hrtime();
-    while (good && simulation_goes_on(&sim, given->ticks) && seconds_since(start_ns) < MAX_LEAD_IN_S)
+    while (good && simulation_goes_on(&sim, lead_in_ticks) && seconds_since(start_ns) < MAX_LEAD_IN_S)
         good = simulation_step(&sim, &error);
     search found = {&sim, .most = MAX_COPIES};
     good = good && find_fit(&found, &error);
-    if (good) (given->json ? print_json : print_text)(&found);
+    if (good) (json ? print_json : print_text)(&found);
     for (uint32_t i = 0; i < found.copies.count; i++) orr_world_destroy(found.copies.items[i]);
     ORR_RELEASE_ARRAY(&found.copies);
     simulation_close(&sim);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "schema/writer.h"
-#include "server/options.h"
+#include "server/command_line.h"
 
 // One line on stderr, with any control characters escaped.
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));

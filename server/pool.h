@@ -2,6 +2,16 @@
 #pragma once
 
 #include "orrery/host.h"
+#include "server/command_line.h"
+
+typedef struct host_options {
+    uint32_t threads;
+    orr_simd simd;
+} host_options;
+
+extern const flag host_flags[];
+// Fails if the CPU lacks the level.
+bool check_host_options(const host_options *given, orr_error *error);
 
 typedef struct pool pool;
 

@@ -10,42 +10,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-// The assembler reads the file, so the Makefile names examples/scenes as something that this depends on.
-#define EMBED(symbol, file)                                                                                  \
-    __asm__(".pushsection .rodata\n" #symbol ": .incbin \"examples/scenes/" file                             \
-            "\"\n.byte 0\n.popsection");                                                                     \
-    extern const char(symbol)[] __attribute__((visibility("hidden")))
-
-EMBED(demo_scene, "demo.json");
-EMBED(potential_scene, "potential.json");
-EMBED(flock_scene, "flock.json");
-EMBED(maze_scene, "maze.json");
-EMBED(maze_map, "maze.map");
-EMBED(guards_scene, "guards.json");
-
-typedef struct built_in {
-    const char *name, *text;
-    const char *file_name, *file_text; // that the scene names, or NULL
-} built_in;
-
-static const built_in built_in_scenes[] = {
-    {.name = "demo", demo_scene},     {.name = "potential", potential_scene},
-    {.name = "flock", flock_scene},   {.name = "maze", maze_scene, "maze.map", maze_map},
-    {.name = "guards", guards_scene},
-};
-
-// A file wins over a built-in scene of the same name, but a folder does not.
-static const built_in *find_built_in(const char *name) {
-    struct stat status;
-    if (stat(name, &status) == 0 && !S_ISDIR(status.st_mode)) return NULL;
-    for (size_t i = 0; i < ORR_COUNT_OF(built_in_scenes); i++)
-        if (strcmp(built_in_scenes[i].name, name) == 0) return &built_in_scenes[i];
-    return NULL;
-}
-
-static void add_text(orr_bundle *bundle, const char *name, const char *text) {
-    orr_bundle_add(bundle, name, (orr_bytes){(const uint8_t *)text, strlen(text)});
-}
+const flag script_flags[] = {{{ORR_FIELD("--commands", orr_label, simulation_options, commands)},
+                              "FILE",
+                              "apply these commands: JSON Lines, each with its tick"},
+                             {0}};
 
 static void name_match(simulation *self) {
     const char *file = self->bundle.files.items[0]->name;
@@ -60,24 +28,23 @@ static bool load_scene(simulation *self, const char *scene, orr_error *error) {
         orr_fail(error, ORR_INVALID, "this is a recording, which `orrery verify` reads; expected a scene");
         return orr_blame_file(scene, error);
     }
-    const built_in *found = find_built_in(scene);
-    if (found)
-        add_text(&self->bundle, scene, found->text);
-    else
-        orr_bundle_open(&self->bundle, scene);
-    if (found && found->file_name) add_text(&self->bundle, found->file_name, found->file_text);
+    // A file wins over a built-in scene of the same name, but a folder does not.
+    struct stat status;
+    bool on_disk = stat(scene, &status) == 0 && !S_ISDIR(status.st_mode);
+    if (on_disk || !built_in_open(scene, &self->bundle)) orr_bundle_open(&self->bundle, scene);
     name_match(self);
     self->world = orr_scene_load(&self->bundle, error);
     return self->world != NULL;
 }
 
-bool simulation_open(simulation *self, const options *given, orr_error *error) {
-    *self = (simulation){.bundle.keep = given->record != NULL};
-    if (!load_scene(self, given->input, error)) return false;
+bool simulation_open(simulation *self, const char *scene, const simulation_options *given, bool recorded,
+                     orr_error *error) {
+    *self = (simulation){.bundle.keep = recorded};
+    if (!check_host_options(&given->host, error) || !load_scene(self, scene, error)) return false;
     if (given->commands && !orr_script_open(&self->script, given->commands, error)) return false;
-    self->pool = pool_create(given->threads, error);
+    self->pool = pool_create(given->host.threads, error);
     if (!self->pool) return false;
-    self->host = pool_host(self->pool, given->simd);
+    self->host = pool_host(self->pool, given->host.simd);
     return orr_world_set_host(self->world, &self->host, error);
 }
 

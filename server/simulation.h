@@ -4,8 +4,16 @@
 #include "formats/bundle.h"
 #include "formats/script.h"
 #include "orrery/world.h"
-#include "server/options.h"
+#include "server/built_in.h"
 #include "server/pool.h"
+
+typedef struct simulation_options {
+    host_options host;
+    const char *commands; // a file of them, or NULL
+} simulation_options;
+
+// The group for `--commands`. It fills the same struct as host_flags does.
+extern const flag script_flags[];
 
 typedef struct simulation {
     char name[64]; // of the match: the scene's, made safe for a file name
@@ -17,8 +25,9 @@ typedef struct simulation {
     ORR_ARRAY(orr_outcome) outcomes; // of the script's latest commands
 } simulation;
 
-// Close it whether or not this succeeds.
-bool simulation_open(simulation *self, const options *given, orr_error *error);
+// Close it whether or not this succeeds. With `recorded`, the bundle keeps the bytes of its files.
+bool simulation_open(simulation *self, const char *scene, const simulation_options *given, bool recorded,
+                     orr_error *error);
 void simulation_close(simulation *self);
 
 // Whether it has neither reached the tick nor ended.

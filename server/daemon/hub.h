@@ -6,6 +6,16 @@
 #include "server/daemon/connection.h"
 #include "server/daemon/ticker.h"
 
+typedef enum remote_access { NO_REMOTE, REMOTE_VIEWER, REMOTE_ADMIN } remote_access;
+
+typedef struct serve_options {
+    const char *listen, *record;
+    remote_access remote;
+    uint32_t max_clients;
+    simulation_options simulation;
+    bool lockstep, json;
+} serve_options;
+
 // Commands and steps that have not been answered yet.
 typedef struct workload {
     size_t messages, steps, bytes;
@@ -32,7 +42,7 @@ typedef struct client {
 } client;
 
 typedef struct hub {
-    const options *given;
+    const serve_options *given;
     const char *match;
     double tick_rate;
     uint32_t max_clients;

@@ -49,7 +49,7 @@ static void set_menagerie(void) {
                          walker(text_of("%d", i), 2.5 + 4 * (i % 8), 2.5 + 4 * (i >> 3),
                                 text_of("'move': '%s', %s", moves[i < 36 ? i % 5 : 0], steer)));
     }
-    scratch_bytes("maze.map", file_bytes("examples/scenes/maze.map"));
+    scratch_bytes("maze.map", file_bytes("examples/scenes/maze/maze.map"));
     set_scene(text_of("{'map': 'maze.map', 'bodies': [%s]}", bodies));
 }
 
@@ -85,7 +85,9 @@ static uint64_t play_pinned(size_t row, orr_host host) {
         set_menagerie();
     } else {
         orr_world_destroy(stage);
-        stage = orr_scene_open(text_of("examples/scenes/%s.json", pins[row].scene), NULL);
+        stage = orr_scene_open(text_of("examples/scenes/%s%s.json",
+                                       strcmp(pins[row].scene, "maze") == 0 ? "maze/" : "", pins[row].scene),
+                               NULL);
     }
     cr_assert(stage && orr_world_set_host(stage, &host, NULL));
     for (int tick = 0; tick < pins[row].ticks; tick++) menagerie ? (void)step_menagerie(stage) : play(1);

@@ -45,7 +45,7 @@ PORTABLE = [
     World("small-game", 120, benchmark="game", scale=0.1),
     World("small-spot", 4, benchmark="spot", scale=0.1),
     World("small-plaza", 20, benchmark="plaza", scale=0.03),
-    *(World(scene.stem, 240, scene) for scene in sorted(Path("examples/scenes").glob("*.json"))),
+    *(World(scene.stem, 240, scene) for scene in sorted(Path("examples/scenes").rglob("*.json"))),
 ]
 # tests/program/reference_scenes.c runs these.
 FULL_SIZE = [World(name, ticks, benchmark=name) for name, ticks in (("pyramid", 8), ("pile", 50), ("gas", 20))]

@@ -5,6 +5,17 @@
 #include "server/simulation.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+
+typedef struct check_options {
+    simulation_options simulation;
+    bool contacts, json;
+} check_options;
+
+static const flag check_flags[] = {{{ORR_FIELD("--contacts", orr_bools, check_options, contacts)},
+                                    NULL,
+                                    "list the shapes that overlap at tick 0"},
+                                   {0}};
 
 static void write_contacts(orr_world *world, orr_writer *writer) {
     size_t count = 0;
@@ -56,11 +67,23 @@ static void print_text(orr_world *world, bool contacts) {
     }
 }
 
-exit_status check_main(const options *given) {
+static exit_status check_main(const void *options, const char *const *operands) {
+    const check_options *given = options;
     simulation sim;
     orr_error error;
-    bool good = simulation_open(&sim, given, &error);
+    bool good = simulation_open(&sim, operands[0], &given->simulation, false, &error);
     if (good) (given->json ? print_json : print_text)(sim.world, given->contacts);
     simulation_close(&sim);
     return good ? EXIT_DONE : refuse(&error);
 }
+
+const subcommand check_subcommand = {
+    .name = "check",
+    .operands = "SCENE",
+    .summary = "Validate a scene",
+    .print_notes = print_scene_notes,
+    .groups = FLAG_GROUPS({check_flags}, {host_flags, offsetof(check_options, simulation.host)},
+                          {json_flags, offsetof(check_options, json)}),
+    .options_size = sizeof(check_options),
+    .run = check_main,
+};

@@ -10,10 +10,33 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+typedef struct run_options {
+    uint64_t ticks, every;
+    const char *trace, *record;
+    simulation_options simulation;
+    bool json;
+} run_options;
+
+static const flag run_flags[] = {
+    {{ORR_FIELD("--ticks", orr_whole, run_options, ticks), ORR_RANGE(0, ORR_MAX_ID), .required = ORR_ALWAYS},
+     "N",
+     "how many ticks to step"},
+    {{ORR_FIELD("--trace", orr_label, run_options, trace)},
+     "FILE",
+     "write bodies and events as JSON Lines; - is standard output"},
+    {{ORR_FIELD("--every", orr_whole, run_options, every), ORR_RANGE(1, ORR_MAX_ID)},
+     "K",
+     "trace every Kth tick, and the last",
+     "1"},
+    {{ORR_FIELD("--record", orr_label, run_options, record)},
+     "FILE",
+     "write a recording, to a file that does not exist yet"},
+    {0}};
+
 enum { WRITE_AT_BYTES = 64 << 10 };
 
 typedef struct runner {
-    const options *given;
+    const run_options *given;
     simulation simulation;
     bool recording, tracing;
     orr_chunk_writer recording_file;
@@ -31,7 +54,7 @@ static bool is_same_file(const char *a, const char *b) {
 static bool check_trace_path(const runner *self, orr_error *error) {
     const char *path = self->given->trace;
     const orr_bundle *bundle = &self->simulation.bundle;
-    bool input = is_same_file(path, self->given->commands);
+    bool input = is_same_file(path, self->given->simulation.commands);
     for (uint32_t i = 0; i < bundle->files.count; i++)
         input = input || is_same_file(path, bundle->files.items[i]->path);
     if (!input && !is_same_file(path, self->given->record) && !orr_is_recording(path)) return true;
@@ -41,7 +64,7 @@ static bool check_trace_path(const runner *self, orr_error *error) {
 }
 
 static bool open_outputs(runner *self, orr_error *error) {
-    const options *given = self->given;
+    const run_options *given = self->given;
     if (given->record) {
         if (!orr_chunks_create(&self->recording_file, given->record, error)) return false;
         self->recording = true;
@@ -114,7 +137,8 @@ static void print_result(const orr_world *world, bool json) {
     result_print(&result);
 }
 
-exit_status run_main(const options *given) {
+static exit_status run_main(const void *options, const char *const *operands) {
+    const run_options *given = options;
     bool trace_on_stdout = given->trace && strcmp(given->trace, "-") == 0;
     if (trace_on_stdout && given->json) {
         say("orrery run: \"--trace -\" and \"--json\" both want standard output; expected one of them");
@@ -122,11 +146,24 @@ exit_status run_main(const options *given) {
     }
     runner self = {.given = given};
     orr_error error;
-    bool good = simulation_open(&self.simulation, given, &error) && open_outputs(&self, &error) &&
-                step_all(&self, &error);
+    bool good =
+        simulation_open(&self.simulation, operands[0], &given->simulation, given->record != NULL, &error) &&
+        open_outputs(&self, &error) && step_all(&self, &error);
     good = close_outputs(&self, good ? &error : NULL) && good;
     if (good) simulation_mention_unused_commands(&self.simulation);
     if (good && !trace_on_stdout) print_result(self.simulation.world, given->json);
     simulation_close(&self.simulation);
     return good ? EXIT_DONE : refuse(&error);
 }
+
+const subcommand run_subcommand = {
+    .name = "run",
+    .operands = "SCENE",
+    .summary = "Step a scene as fast as possible, and print its hash",
+    .print_notes = print_scene_notes,
+    .groups = FLAG_GROUPS({run_flags}, {script_flags, offsetof(run_options, simulation)},
+                          {host_flags, offsetof(run_options, simulation.host)},
+                          {json_flags, offsetof(run_options, json)}),
+    .options_size = sizeof(run_options),
+    .run = run_main,
+};

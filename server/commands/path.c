@@ -14,8 +14,8 @@ typedef struct solver {
     double ms_mean;
 } solver;
 
-static bool read_files(solver *self, const options *given, orr_error *error) {
-    orr_source map = {.name = given->input}, list = {.name = given->problems};
+static bool read_files(solver *self, const char *const *paths, orr_error *error) {
+    orr_source map = {.name = paths[0]}, list = {.name = paths[1]};
     bool good = orr_read_file(map.name, &map.bytes, error) && orr_map_read(&map, &self->map, error) &&
                 orr_read_file(list.name, &list.bytes, error) &&
                 orr_problems_read(&list, &self->map, &self->problems, error);
@@ -78,13 +78,14 @@ static void print_text(const solver *self) {
     }
 }
 
-exit_status path_main(const options *given) {
+static exit_status path_main(const void *options, const char *const *operands) {
+    const bool *json = options;
     solver self = {0};
     orr_error error;
-    bool good = read_files(&self, given, &error);
+    bool good = read_files(&self, operands, &error);
     if (good) {
         solve_all(&self);
-        (given->json ? print_json : print_text)(&self);
+        (*json ? print_json : print_text)(&self);
     }
     orr_map_free(&self.map);
     orr_grid_free(&self.land);
@@ -94,3 +95,12 @@ exit_status path_main(const options *given) {
     ORR_RELEASE_ARRAY(&self.lengths);
     return good ? EXIT_DONE : refuse(&error);
 }
+
+const subcommand path_subcommand = {
+    .name = "path",
+    .operands = "MAP SCEN",
+    .summary = "Find the shortest length of each problem in a MovingAI list",
+    .groups = FLAG_GROUPS({json_flags}),
+    .options_size = sizeof(bool),
+    .run = path_main,
+};

@@ -7,6 +7,27 @@
 #include <inttypes.h>
 #include <sys/resource.h>
 
+static const flag serve_flags[] = {
+    {{ORR_FIELD("--listen", orr_label, serve_options, listen)},
+     "HOST:PORT",
+     "where to listen; port 0 picks one",
+     "127.0.0.1:7700"},
+    {{ORR_FIELD("--record", orr_label, serve_options, record)},
+     "DIR",
+     "record the match, to a new file in this folder"},
+    {{ORR_FIELD("--lockstep", orr_bools, serve_options, lockstep)},
+     NULL,
+     "tick only when a client asks for a step"},
+    {{ORR_FIELD("--remote", orr_word, serve_options, remote),
+      .words = ORR_WORDS([NO_REMOTE] = "", [REMOTE_VIEWER] = "viewer", [REMOTE_ADMIN] = "admin")},
+     "ROLE",
+     "listen beyond loopback, where anyone may be a viewer or an admin"},
+    {{ORR_FIELD("--max-clients", orr_whole, serve_options, max_clients), ORR_RANGE(1, 1000000)},
+     "N",
+     "refuse connections beyond this many",
+     "1024"},
+    {0}};
+
 enum { SWEEP_EVERY_MS = 250, DESCRIPTORS_OF_OUR_OWN = 32 };
 
 static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -54,7 +75,7 @@ static uint32_t afford_clients(uint32_t wanted) {
 }
 
 static bool start_listening(server *self, address *local, orr_error *error) {
-    const options *given = self->hub.given;
+    const serve_options *given = self->hub.given;
     if (!address_resolve(given->listen, local, error)) return false;
     if (!address_is_loopback(local) && given->remote == NO_REMOTE)
         return orr_fail(error, ORR_INVALID,
@@ -92,7 +113,7 @@ static void announce(const server *self, const address *local, uint32_t bodies) 
 }
 
 static bool start(server *self, orr_error *error) {
-    const options *given = self->hub.given;
+    const serve_options *given = self->hub.given;
     address local;
     if (!start_listening(self, &local, error)) return orr_blame_file("orrery serve", error);
     orr_world *world = self->simulation.world;
@@ -152,11 +173,14 @@ static bool open_loop(server *self, orr_error *error) {
     return true;
 }
 
-exit_status serve_main(const options *given) {
+static exit_status serve_main(const void *options, const char *const *operands) {
+    const serve_options *given = options;
     signal(SIGPIPE, SIG_IGN);
     server self = {.hub.given = given};
     orr_error error;
-    bool started = simulation_open(&self.simulation, given, &error) && open_loop(&self, &error),
+    bool started = simulation_open(&self.simulation, operands[0] ? operands[0] : "demo", &given->simulation,
+                                   given->record != NULL, &error) &&
+                   open_loop(&self, &error),
          finished = false;
     if (started) {
         started = start(&self, &error);
@@ -167,3 +191,14 @@ exit_status serve_main(const options *given) {
     if (!started) return refuse(&error);
     return finished ? EXIT_DONE : EXIT_BAD_INPUT;
 }
+
+const subcommand serve_subcommand = {
+    .name = "serve",
+    .operands = "[SCENE]",
+    .summary = "Run a match in real time, and stream it to clients",
+    .print_notes = print_scene_notes,
+    .groups = FLAG_GROUPS({serve_flags}, {host_flags, offsetof(serve_options, simulation.host)},
+                          {json_flags, offsetof(serve_options, json)}),
+    .options_size = sizeof(serve_options),
+    .run = serve_main,
+};

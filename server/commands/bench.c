@@ -1,4 +1,5 @@
 // `orrery bench`: times the ticks of a scene, and the phases within them.
+#include "server/fit.h"
 #include "server/output.h"
 #include "server/simulation.h"
 
@@ -110,16 +111,33 @@ static void print_text(const simulation *sim, const timings *times) {
     printf("peak memory %.1f MiB, hash %016" PRIx64 "\n", peak_rss_mib(), orr_world_hash(sim->world));
 }
 
-exit_status bench_main(const options *given) {
-    if (given->fit) return fit_main(given);
-    if (given->ticks == 0 || given->ticks > MAX_TICKS) {
-        say("orrery bench: \"--ticks\" is %" PRIu64 "; expected 1 to %d", given->ticks, MAX_TICKS);
+typedef struct bench_options {
+    uint64_t ticks;
+    simulation_options simulation;
+    bool fit, json;
+} bench_options;
+
+static const flag bench_flags[] = {
+    {{ORR_FIELD("--ticks", orr_whole, bench_options, ticks), ORR_RANGE(0, MAX_TICKS)},
+     "N",
+     "how many ticks to step",
+     "300"},
+    {{ORR_FIELD("--fit", orr_bools, bench_options, fit)},
+     NULL,
+     "find how many copies one core holds, after --ticks"},
+    {0}};
+
+static exit_status bench_main(const void *options, const char *const *operands) {
+    const bench_options *given = options;
+    if (given->fit) return print_fit(operands[0], &given->simulation, given->ticks, given->json);
+    if (given->ticks == 0) {
+        say("orrery bench: \"--ticks\" is 0; expected 1 to %d", MAX_TICKS);
         return EXIT_BAD_INPUT;
     }
     simulation sim;
     orr_error error;
     uint64_t start_ns = uv_hrtime();
-    bool good = simulation_open(&sim, given, &error);
+    bool good = simulation_open(&sim, operands[0], &given->simulation, false, &error);
     timings times = {.load_ms = ms_between(start_ns, uv_hrtime())};
     good = good && time_ticks(&sim, given->ticks, &times, &error);
     if (good) {
@@ -130,3 +148,15 @@ exit_status bench_main(const options *given) {
     simulation_close(&sim);
     return good ? EXIT_DONE : refuse(&error);
 }
+
+const subcommand bench_subcommand = {
+    .name = "bench",
+    .operands = "SCENE",
+    .summary = "Time the ticks of a scene, phase by phase",
+    .print_notes = print_scene_notes,
+    .groups = FLAG_GROUPS({bench_flags}, {script_flags, offsetof(bench_options, simulation)},
+                          {host_flags, offsetof(bench_options, simulation.host)},
+                          {json_flags, offsetof(bench_options, json)}),
+    .options_size = sizeof(bench_options),
+    .run = bench_main,
+};

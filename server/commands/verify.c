@@ -4,6 +4,12 @@
 #include "server/pool.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+
+typedef struct verify_options {
+    host_options host;
+    bool json;
+} verify_options;
 
 static void show_progress(void *bar, uint64_t done, uint64_t total) {
     progress_show(bar, done, total);
@@ -41,26 +47,38 @@ static void print_text(const orr_verdict *verdict) {
     printf("%s\n", verdict->truncated ? "; truncated, with no end mark" : "");
 }
 
-exit_status verify_main(const options *given) {
+static exit_status verify_main(const void *options, const char *const *operands) {
+    const verify_options *given = options;
     orr_error error;
-    pool *threads = pool_create(given->threads, &error);
+    pool *threads =
+        check_host_options(&given->host, &error) ? pool_create(given->host.threads, &error) : NULL;
     if (!threads) return refuse(&error);
     progress bar = progress_start();
     orr_verdict verdict;
-    bool intact =
-        orr_verify(given->input, &(orr_verify_options){pool_host(threads, given->simd), show_progress, &bar},
-                   &verdict, &error);
+    bool intact = orr_verify(operands[0],
+                             &(orr_verify_options){pool_host(threads, given->host.simd), show_progress, &bar},
+                             &verdict, &error);
     progress_clear(&bar);
     pool_destroy(threads);
     if (!intact) return refuse(&error);
     (given->json ? print_json : print_text)(&verdict);
     if (verdict.diverged) {
-        say("%s: diverged at tick %" PRIu64 ": %s", given->input, verdict.diverged_at,
+        say("%s: diverged at tick %" PRIu64 ": %s", operands[0], verdict.diverged_at,
             verdict.divergence.message);
         return EXIT_CHECK_FAILED;
     }
     if (!*verdict.needs_release) return EXIT_DONE;
-    say("%s: intact, but this release (%s) cannot simulate all of it; release %s can", given->input,
+    say("%s: intact, but this release (%s) cannot simulate all of it; release %s can", operands[0],
         ORR_RELEASE, verdict.needs_release);
     return EXIT_NOT_SIMULATED;
 }
+
+const subcommand verify_subcommand = {
+    .name = "verify",
+    .operands = "RECORDING",
+    .summary = "Simulate a recording again, and compare every hash",
+    .groups = FLAG_GROUPS({host_flags, offsetof(verify_options, host)},
+                          {json_flags, offsetof(verify_options, json)}),
+    .options_size = sizeof(verify_options),
+    .run = verify_main,
+};

@@ -1,0 +1,10 @@
+// The scenes of examples/scenes, which are built into the program: NAME.json, or NAME/NAME.json with its
+// folder.
+#pragma once
+
+#include "formats/bundle.h"
+
+// Hands the scene and its files to an empty bundle. False if there is none of that name.
+bool built_in_open(const char *name, orr_bundle *bundle);
+// Says what SCENE means, for a subcommand's help.
+void print_scene_notes(void);

@@ -1,0 +1,179 @@
+// Reading the command line into a subcommand's options, and printing its help.
+#include "server/command_line.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "formats/decimal.h"
+#include "orrery/host.h"
+#include "schema/text.h"
+#include "server/output.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const flag json_flags[] = {{{.key = "--json", .type = &orr_bools, .size = sizeof(bool)},
+                            NULL,
+                            "print the result as one JSON object"},
+                           {0}};
+
+// One of a subcommand's flags, with the member that it sets.
+typedef struct setting {
+    const flag *flag;
+    void *member;
+    bool seen;
+} setting;
+
+typedef struct invocation {
+    const subcommand *command;
+    void *options;
+    ORR_ARRAY(setting) settings;
+    ORR_ARRAY(const char *) operands;
+} invocation;
+
+static exit_status print_overview(const subcommand *const *subcommands, FILE *out) {
+    fprintf(out,
+            "Orrery is a headless, deterministic physics and AI server.\n\nusage: orrery COMMAND ...\n\n");
+    for (; *subcommands; subcommands++)
+        fprintf(out, "  %-7s %s\n", (*subcommands)->name, (*subcommands)->summary);
+    fprintf(out,
+            "\n`orrery COMMAND --help` says more, and `orrery --version` names the release.\n"
+            "Exit status: 0 done, 1 a check failed, 2 bad input, 3 a recording needs another release.\n");
+    return out == stdout ? EXIT_DONE : EXIT_BAD_INPUT;
+}
+
+static exit_status print_help(const invocation *self) {
+    const setting *first = self->settings.items, *end = first + self->settings.count;
+    printf("usage: orrery %s %s", self->command->name, self->command->operands);
+    for (const setting *each = first; each < end; each++)
+        if (each->flag->field.required) printf(" %s %s", each->flag->field.key, each->flag->argument);
+    printf(" [FLAG...]\n\n%s.\n", self->command->summary);
+    if (self->command->print_notes) self->command->print_notes();
+    printf("\n");
+    for (const setting *each = first; each < end; each++) {
+        const flag *shown = each->flag;
+        printf("  %s %-*s %s", shown->field.key, ORR_MAX(0, 23 - (int)strlen(shown->field.key)),
+               shown->argument ? shown->argument : "", shown->help);
+        printf(shown->fallback ? " (%s)\n" : "\n", shown->fallback);
+    }
+    return EXIT_DONE;
+}
+
+static setting *find_setting(const invocation *self, const char *argument, orr_error *error) {
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
+    orr_guess guess = {.wrong = name};
+    for (uint32_t i = 0; i < self->settings.count; i++) {
+        const char *key = self->settings.items[i].flag->field.key;
+        if (strcmp(key, name) == 0) return &self->settings.items[i];
+        orr_guess_offer(&guess, key);
+    }
+    orr_fail(error, ORR_INVALID, "unknown flag %s; the nearest known one is \"%s\"", orr_quote(name).text,
+             guess.nearest);
+    return NULL;
+}
+
+// `text` is what was given for it, or NULL.
+static bool set_value(const setting *target, const char *text, orr_error *error) {
+    const flag *which = target->flag;
+    const orr_field *field = &which->field;
+    if (!which->argument && text) return orr_fail(error, ORR_INVALID, "\"%s\" takes no value", field->key);
+    if (which->argument && (!text || !*text))
+        return orr_fail(error, ORR_INVALID, "\"%s\" has no value; expected %s %s", field->key, field->key,
+                        which->argument);
+    orr_value value = {.type = ORR_BOOL, .boolean = true};
+    if (text) value = (orr_value){.type = ORR_STRING, .text = text};
+    double number = 0;
+    bool numeric = field->type == &orr_whole || field->type == &orr_floats || field->type == &orr_doubles;
+    if (text && numeric && !*orr_read_decimal(text, &number))
+        value = (orr_value){.type = ORR_NUMBER, .number = number};
+    return field->type->read(field, &value, target->member, &(orr_reading){.error = error});
+}
+
+// Compares the operands with the words of the usage line.
+static bool check_operands(const invocation *self, orr_error *error) {
+    uint32_t taken = 0;
+    for (const char *word = self->command->operands; *word; taken++) {
+        int length = (int)strcspn(word, " ");
+        if (taken >= self->operands.count && *word != '[')
+            return orr_fail(error, ORR_INVALID, "%.*s is missing", length, word);
+        word += length + (word[length] == ' ');
+    }
+    return taken >= self->operands.count || strstr(self->command->operands, "...") ||
+           orr_fail(error, ORR_INVALID, "%s is one argument too many",
+                    orr_quote(self->operands.items[taken]).text);
+}
+
+static bool complete(const invocation *self, orr_error *error) {
+    for (uint32_t i = 0; i < self->settings.count; i++) {
+        const setting *each = &self->settings.items[i];
+        if (each->seen) continue;
+        if (each->flag->field.required)
+            return orr_fail(error, ORR_INVALID, "\"%s %s\" is missing: %s", each->flag->field.key,
+                            each->flag->argument, each->flag->help);
+        if (each->flag->fallback && !set_value(each, each->flag->fallback, error)) return false;
+    }
+    return true;
+}
+
+static bool parse(invocation *self, char **arguments, orr_error *error) {
+    for (char **at = arguments; *at; at++) {
+        if (**at != '-') {
+            *ORR_APPEND(&self->operands) = *at;
+            continue;
+        }
+        setting *found = find_setting(self, *at, error);
+        if (!found) return false;
+        if (found->seen) return orr_fail(error, ORR_INVALID, "\"%s\" is given twice", found->flag->field.key);
+        found->seen = true;
+        const char *equals = strchr(*at, '='), *text = equals ? equals + 1 : NULL;
+        if (!equals && found->flag->argument && at[1] && strncmp(at[1], "--", 2) != 0) text = *++at;
+        if (!set_value(found, text, error)) return false;
+    }
+    bool good = check_operands(self, error) && complete(self, error);
+    *ORR_APPEND(&self->operands) = NULL;
+    return good;
+}
+
+static bool asks_for_help(const char *argument) {
+    return strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
+}
+
+static exit_status invoke(const subcommand *command, char **arguments, bool help) {
+    invocation self = {command, orr_alloc(command->options_size)};
+    memset(self.options, 0, command->options_size);
+    for (const flag_group *group = command->groups; group->flags; group++)
+        for (const flag *each = group->flags; each->field.key; each++)
+            *ORR_APPEND(&self.settings) = (setting){each, (char *)self.options + group->at + each->field.at};
+    for (char **at = arguments; *at; at++) help = help || asks_for_help(*at);
+    exit_status status = EXIT_BAD_INPUT;
+    orr_error error;
+    if (help)
+        status = print_help(&self);
+    else if (parse(&self, arguments, &error))
+        status = command->run(self.options, self.operands.items);
+    else
+        say("orrery %s: %s (see orrery %s --help)", command->name, error.message, command->name);
+    ORR_RELEASE_ARRAY(&self.settings);
+    ORR_RELEASE_ARRAY(&self.operands);
+    free(self.options);
+    return status;
+}
+
+exit_status run_command_line(const subcommand *const *subcommands, char **arguments) {
+    if (!*arguments) return print_overview(subcommands, stderr);
+    if (strcmp(*arguments, "--version") == 0) {
+        printf("orrery %s (simulation version %d, %s)\n", ORR_RELEASE, ORR_SIMULATION_VERSION,
+               orr_simd_name(orr_simd_best()));
+        return EXIT_DONE;
+    }
+    bool help = asks_for_help(*arguments) || strcmp(*arguments, "help") == 0;
+    if (help && !*++arguments) return print_overview(subcommands, stdout);
+    orr_guess guess = {.wrong = *arguments};
+    for (; *subcommands; subcommands++) {
+        if (strcmp((*subcommands)->name, guess.wrong) == 0) return invoke(*subcommands, arguments + 1, help);
+        orr_guess_offer(&guess, (*subcommands)->name);
+    }
+    say("orrery: unknown command %s; the nearest known one is \"%s\" (see orrery --help)",
+        orr_quote(guess.wrong).text, guess.nearest);
+    return EXIT_BAD_INPUT;
+}
