@@ -28,6 +28,7 @@ typedef struct subcommand {
     void (*print_notes)(void); // more for its help, or NULL
     const flag_group *groups;
     size_t options_size;
+    bool configurable; // its flags may also come from ORRERY_* variables, and from a --config file
     // The operands end with NULL.
     exit_status (*run)(const void *options, const char *const *operands);
 } subcommand;
