@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/recording/chunks.h"
+#include "formats/recording/entries.h"
 #include "schema/table.h"
 
 enum { ORR_RECORDING_FORMAT = 1 };
@@ -32,11 +33,5 @@ typedef struct orr_record {
 
 // NULL for a type that this release does not know.
 const orr_table *orr_record_table(uint32_t chunk_type);
-
-// Who sent a command. All zero is nobody: it came from a --commands file.
-typedef struct orr_origin {
-    const char *author;
-    uint64_t seq;
-} orr_origin;
 
 extern const orr_table orr_origin_table;
