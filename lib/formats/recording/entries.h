@@ -21,7 +21,7 @@ typedef struct orr_seat {
 // A player's raw input, or a message that was refused before it reached the world. Neither is simulated.
 typedef struct orr_audit_entry {
     orr_origin origin;
-    uint64_t seen;              // input: the tick on the player's screen, or 0
+    double seen;                // input: the tick on the player's screen, or 0
     orr_bytes input;            // a packed value, or empty
     const orr_command *command; // or NULL
     const orr_error *refusal;   // or NULL if it was taken
