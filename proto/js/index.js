@@ -1,0 +1,2 @@
+// The Orrery client, for browsers and Node.
+export const PROTOCOL = 1;
