@@ -23,7 +23,7 @@ ifneq ($(SETUP_GOALS),)
 $(MAKECMDGOALS): after-setup
 	@:
 after-setup:
-	@sh make/setup.sh $(patsubst setup-%,--%,$(filter setup-%,$(SETUP_GOALS)))
+	@GOALS='$(OTHER_GOALS)' sh make/setup.sh $(patsubst setup-%,--%,$(filter setup-%,$(SETUP_GOALS)))
 	$(if $(OTHER_GOALS),@$(MAKE) $(JOBS) $(OTHER_GOALS))
 else
 include make/engine.mk make/program.mk make/embed.mk make/test.mk make/lint.mk make/determinism.mk
