@@ -81,7 +81,7 @@ static bool record_tick(runner *self, orr_error *error) {
     const simulation *sim = &self->simulation;
     orr_journal_tick(
         &self->journal, sim->world,
-        &(orr_tick_commands){sim->script.commands.items, sim->outcomes.items, NULL, sim->outcomes.count});
+        &(orr_tick_commands){sim->commands.items, sim->outcomes.items, NULL, sim->outcomes.count});
     if (self->journal.records.size < WRITE_AT_BYTES ||
         orr_journal_write(&self->journal, &self->recording_file, error))
         return true;
