@@ -47,7 +47,12 @@ orr_bytes orr_rules_state(const orr_rules *rules) {
     return (orr_bytes){0};
 }
 
-bool orr_rules_restore(orr_rules *rules, orr_bytes state, orr_error *error) {
-    (void)rules, (void)state, (void)error;
+orr_bytes orr_rules_changes(orr_rules *rules) {
+    return orr_rules_state(rules);
+}
+
+bool orr_rules_restore(orr_rules *rules, orr_bytes state, const orr_bytes *changes, size_t count,
+                       orr_error *error) {
+    (void)rules, (void)state, (void)changes, (void)count, (void)error;
     return true;
 }

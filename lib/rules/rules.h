@@ -50,8 +50,12 @@ const orr_error *orr_rules_fault(const orr_rules *rules);
 // Takes the next line for the log: what the script printed, or a warning. NULL if there is none.
 const char *orr_rules_next_note(orr_rules *rules);
 
-// All that the rules carry from an `observe` to the next `decide`. Equal states have equal bytes, and a small
-// change moves few of them. They hold until the next call of either, and are empty before the first.
+// All that the rules carry from an `observe` to the next `decide`: the script's `state`, timers, scores,
+// random numbers, and the events that it has yet to hear of. It is empty before the first `observe`.
 orr_bytes orr_rules_state(const orr_rules *rules);
-// Goes on from such bytes, which it checks like any other input. It calls no hook.
-bool orr_rules_restore(orr_rules *rules, orr_bytes state, orr_error *error);
+// What turns the state before the latest `observe` into the state after it. Empty if they are the same.
+orr_bytes orr_rules_changes(orr_rules *rules);
+// Goes on from a state, and from any changes of the ticks since, in order. They are checked like any other
+// input, and no hook is called. After a failure the rules are good only for destroying.
+bool orr_rules_restore(orr_rules *rules, orr_bytes state, const orr_bytes *changes, size_t count,
+                       orr_error *error);
