@@ -88,7 +88,7 @@ static bool load_map(loader *self, const orr_value *name, orr_reading *reading) 
 static bool load_obj(loader *self, const orr_value *name, bool solid, orr_reading *reading) {
     orr_bundle_file *file = find_file(self, name, reading);
     if (!file) return false;
-    if (solid ? file->solid : file->loaded) return true;
+    if (file->uses & (solid ? 2U : 1U)) return true;
     orr_source source;
     orr_obj mesh = {0};
     bool good = orr_bundle_read(self->bundle, file, &source, reading->error);
@@ -100,8 +100,7 @@ static bool load_obj(loader *self, const orr_value *name, bool solid, orr_readin
     orr_mesh_def def = orr_obj_mesh_def(&mesh);
     good = good && (!solid || orr_world_add_mesh(self->world, name->text, &def, reading->error));
     orr_obj_free(&mesh);
-    file->loaded = true;
-    file->solid = solid;
+    file->uses |= solid ? 3 : 1;
     return good;
 }
 

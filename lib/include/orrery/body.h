@@ -11,6 +11,7 @@ typedef enum orr_shape_type {
     ORR_PLANE,
     ORR_MESH,
     ORR_COMPOUND,
+    ORR_RIG,
 } orr_shape_type;
 
 // Only the fields of its type are read.
@@ -23,6 +24,7 @@ typedef struct orr_shape {
     const char *mesh;             // a name given to orr_world_add_mesh; always static
     const struct orr_part *parts; // compound
     uint32_t part_count;
+    const char *rig; // a name given to orr_world_add_rig
 } orr_shape;
 
 // A sphere, capsule or box of a compound, posed in its body's frame.
@@ -30,7 +32,8 @@ typedef struct orr_part {
     orr_shape shape;
     float position[3];
     float rotation[4];
-    const char *name; // or NULL
+    const char *name;     // or NULL
+    const char *material; // or NULL for the body's
 } orr_part;
 
 typedef enum orr_motion { ORR_DYNAMIC, ORR_KINEMATIC, ORR_STATIC } orr_motion;
@@ -39,6 +42,12 @@ typedef struct orr_names {
     const char *const *names;
     uint32_t count;
 } orr_names;
+
+// Some of a body's parts or bones by name, or else the whole body.
+typedef struct orr_part_set {
+    orr_names names;
+    bool all;
+} orr_part_set;
 
 // Start from orr_default_body(). Each field is the scene key of the same name (docs/scenes.md).
 typedef struct orr_body_def {
@@ -68,6 +77,9 @@ typedef struct orr_body_def {
     const char *material, *model;
     float scale;
     orr_agent_def agent;
+    const char *animation;    // rig: a name given to orr_world_add_animation
+    orr_bytes bone_materials; // rig: a packed map from bones to materials, or empty
+    orr_part_set hit, hurt;   // its hit boxes and its hurt boxes
 } orr_body_def;
 
 ORR_API orr_body_def orr_default_body(void);
@@ -101,6 +113,10 @@ enum {
     ORR_SET_MODEL = 1 << 24,
     ORR_SET_SCALE = 1 << 25,
     ORR_SET_AGENT = 1 << 26,
+    ORR_SET_ANIMATION = 1 << 27,
+    ORR_SET_BONE_MATERIALS = 1 << 28,
+    ORR_SET_HIT = 1 << 29,
+    ORR_SET_HURT = 1 << 30,
 };
 
 // A body as it is now. Its pointers hold until the world next changes.
@@ -115,6 +131,9 @@ typedef struct orr_body_state {
     uint64_t teleported_at; // the last tick that set its pose, or 0
     bool asleep;
     orr_agent_state agent;
+    const char *owner;        // or NULL
+    const char *animation;    // that a rig is playing or has played to its end, or NULL
+    double animation_seconds; // how far into it the rig is
 } orr_body_state;
 
 // Triangles for static bodies to use. Both sides of a triangle are solid.

@@ -59,6 +59,7 @@ typedef enum orr_status {
     ORR_ENDED,        // the match is over
     ORR_UNSUPPORTED,  // a SIMD level that this CPU lacks, or data from a later release
     ORR_SYSTEM_ERROR, // the operating system refused
+    ORR_FORBIDDEN,    // not for this player, or a file outside the scene folder
 } orr_status;
 
 // A function that can refuse returns false, 0 or NULL, says why here, and changes nothing.

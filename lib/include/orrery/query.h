@@ -1,14 +1,15 @@
 // Asking a world what is where. Queries change no result of a later tick.
 #pragma once
 
-#include "orrery/world.h"
+#include "orrery/player.h"
 
 // All zero meets every solid body.
 typedef struct orr_filter {
-    uint32_t skip_layers; // pass through bodies that have no other layer than these
-    orr_id ignore;        // and through this body
-    const char *kind;     // meet only this kind, unless NULL
-    bool triggers;        // meet triggers too
+    uint32_t skip_layers;        // pass through bodies that have no other layer than these
+    orr_id ignore;               // and through this body
+    const char *kind;            // meet only this kind, unless NULL
+    bool triggers;               // meet triggers too
+    const orr_audience *seen_by; // pass through what is hidden from it, unless NULL
 } orr_filter;
 
 typedef enum orr_probe_type { ORR_PROBE_RAY, ORR_PROBE_SPHERE, ORR_PROBE_BOX } orr_probe_type;
@@ -46,6 +47,15 @@ typedef struct orr_overlap {
 // query, or until the world changes.
 ORR_API bool orr_world_overlap(orr_world *world, const orr_probe *probes, size_t count,
                                const orr_overlap **found, size_t *found_count, orr_error *error);
+
+// Lag compensation: the same two, with every body and bone where it was at `tick`, which may have a fraction.
+// A tick further back than the settings' `history` counts as the oldest that is kept, and a later one as now.
+// A body goes back no further than its last teleport. One that has been spawned since, or removed, is not
+// met.
+ORR_API bool orr_world_cast_at(orr_world *world, double tick, const orr_probe *probes, size_t count,
+                               orr_hit *hits, orr_error *error);
+ORR_API bool orr_world_overlap_at(orr_world *world, double tick, const orr_probe *probes, size_t count,
+                                  const orr_overlap **found, size_t *found_count, orr_error *error);
 
 typedef struct orr_penetration {
     orr_id a, b; // a < b

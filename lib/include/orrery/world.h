@@ -10,6 +10,8 @@
 
 typedef struct orr_world orr_world;
 
+#define ORR_MAX_HISTORY 1000 // ticks
+
 // Start from orr_default_settings(). Each field is the scene key of the same name.
 typedef struct orr_settings {
     double tick_rate;
@@ -17,6 +19,7 @@ typedef struct orr_settings {
     bool sleep;
     bool events; // contact and trigger events
     uint64_t seed;
+    uint32_t history; // how many ticks back a query may look
 } orr_settings;
 
 ORR_API orr_settings orr_default_settings(void);
