@@ -4,27 +4,21 @@
 // One thread at a time may use a recorder, though any may ask for its progress.
 #pragma once
 
-#include "formats/bundle.h"
 #include "formats/recording/entries.h"
-#include "orrery/world.h"
 #include "server/record/archive.h"
+#include "server/simulation.h"
 
 typedef struct recorder recorder;
 struct restored_match;
 
-// A match as it is when its recording starts, at any tick. Only `script_user` is kept.
+// A match as it is when its recording starts, at any tick. None of it is kept.
 typedef struct recorded_match {
     const char *name;
     uint64_t epoch;
-    const orr_world *world;
-    const orr_bundle *bundle; // which must have kept its files
-    orr_bytes settings;       // whatever the daemon needs to make this match again: a packed map, or empty
+    const simulation *simulation; // which must be `recorded`
+    orr_bytes settings; // whatever the daemon needs to make this match again: a packed map, or empty
     const orr_seat *seats;
     size_t seat_count;
-    uint64_t script_hash; // or 0
-    // Appends the script's whole declared state. Called from within the functions below. May be NULL.
-    void (*save_script)(void *script_user, orr_buffer *out);
-    void *script_user;
 } recorded_match;
 
 // Starts a new file in the archive's folder. It never waits, and a file that cannot be made is a gap.

@@ -37,5 +37,5 @@ typedef struct orr_tick_entries {
     size_t seat_count;
     const orr_audit_entry *audit;
     size_t audit_count;
-    orr_bytes script_changes; // to the script's declared state, in the rules' own encoding; or empty
+    orr_bytes script_state; // all of it, from orr_rules_state. Only what changed is written
 } orr_tick_entries;
