@@ -25,8 +25,7 @@ static void write_agent_entries(const orr_agent_state *agent, orr_writer *writer
     if (agent->state) orr_write_string(orr_key(writer, "state"), agent->state);
 }
 
-static void write_body(const orr_body_state *body, orr_writer *writer) {
-    orr_open_map(writer);
+void orr_write_body_entries(const orr_body_state *body, orr_writer *writer) {
     orr_write_number(orr_key(writer, "id"), (double)body->id);
     if (body->name) orr_write_string(orr_key(writer, "name"), body->name);
     if (body->kind) orr_write_string(orr_key(writer, "kind"), body->kind);
@@ -38,6 +37,20 @@ static void write_body(const orr_body_state *body, orr_writer *writer) {
     if (body->props.size) orr_write_packed(orr_key(writer, "props"), body->props);
     if (body->asleep) orr_write_bool(orr_key(writer, "asleep"), true);
     if (body->teleported_at) orr_write_number(orr_key(writer, "teleported_at"), (double)body->teleported_at);
+    if (body->animation) orr_write_string(orr_key(writer, "animation"), body->animation);
+}
+
+void orr_write_bone(const orr_part_pose *bone, orr_writer *writer) {
+    orr_open_map(writer);
+    orr_write_floats(orr_key(writer, "position"), bone->position, 3);
+    orr_write_floats(orr_key(writer, "rotation"), bone->rotation, 4);
+    orr_close(writer);
+}
+
+void orr_write_body(const orr_world *world, const orr_body_state *body, orr_writer *writer) {
+    (void)world;
+    orr_open_map(writer);
+    orr_write_body_entries(body, writer);
     orr_close(writer);
 }
 
@@ -56,7 +69,7 @@ void orr_write_snapshot_entries(const orr_world *world, orr_writer *writer) {
     orr_write_ending_entries(world, writer);
     orr_open_list(orr_key(writer, "bodies"));
     orr_body_state body;
-    for (size_t at = 0; orr_world_next(world, &at, &body);) write_body(&body, writer);
+    for (size_t at = 0; orr_world_next(world, &at, &body);) orr_write_body(world, &body, writer);
     orr_close(writer);
 }
 
@@ -76,23 +89,25 @@ static void write_emit_entries(const orr_event *event, orr_writer *writer) {
     orr_close(writer);
 }
 
-static void write_event(const orr_event *event, orr_writer *writer) {
+void orr_write_event(const orr_event *event, orr_writer *writer) {
     orr_open_map(writer);
     orr_write_number(orr_key(writer, "tick"), (double)event->tick);
     orr_write_string(orr_key(writer, "event"), event_names[event->type]);
     orr_write_pair_entries(event->a, event->b, event->part_a, event->part_b, writer);
     if (event->type == ORR_EMIT) write_emit_entries(event, writer);
-    if (event->type == ORR_CONTACT_BEGIN) {
+    if (event->type == ORR_CONTACT_BEGIN || event->type == ORR_HIT) {
         orr_write_doubles(orr_key(writer, "point"), event->point, 3);
         orr_write_floats(orr_key(writer, "normal"), event->normal, 3);
-        orr_write_number(orr_key(writer, "impulse"), event->impulse);
     }
+    if (event->type == ORR_CONTACT_BEGIN) orr_write_number(orr_key(writer, "impulse"), event->impulse);
+    if (event->type == ORR_HIT) orr_write_number(orr_key(writer, "speed"), event->speed);
+    if (event->type != ORR_EMIT && event->name) orr_write_string(orr_key(writer, "animation"), event->name);
     orr_close(writer);
 }
 
 size_t orr_write_events(const orr_world *world, orr_writer *writer) {
     size_t count = 0;
     const orr_event *events = orr_world_events(world, &count);
-    for (size_t i = 0; i < count; i++) write_event(&events[i], writer);
+    for (size_t i = 0; i < count; i++) orr_write_event(&events[i], writer);
     return count;
 }
