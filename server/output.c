@@ -8,19 +8,46 @@
 #include <unistd.h>
 #include <uv.h>
 
+static void (*log_line)(bool refusal, const char *line);
+
+void say_through(void (*log)(bool refusal, const char *line)) {
+    log_line = log;
+}
+
+enum { MAX_LINE_BYTES = 1024 };
+
+static void put_line(bool refusal, const char *line) {
+    char shown[2 * MAX_LINE_BYTES];
+    orr_escape(shown, sizeof shown, line);
+    if (log_line)
+        log_line(refusal, shown);
+    else
+        fprintf(stderr, "%s\n", shown);
+}
+
 void say(const char *format, ...) {
-    char line[1024], shown[2 * sizeof line];
+    char line[MAX_LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    orr_escape(shown, sizeof shown, line);
-    fprintf(stderr, "%s\n", shown);
+    put_line(false, line);
 }
 
 exit_status refuse(const orr_error *error) {
-    say("%s", error->message);
+    put_line(true, error->message);
     return EXIT_BAD_INPUT;
+}
+
+void append_text(orr_buffer *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t room = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    va_start(arguments, format);
+    vsnprintf((char *)orr_buffer_extend(out, room), room, format, arguments);
+    va_end(arguments);
+    out->size--;
 }
 
 orr_writer *result_open(json_result *result) {

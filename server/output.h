@@ -8,6 +8,11 @@
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Says the error, and gives the status for it.
 exit_status refuse(const orr_error *error);
+// Has both hand their lines to a log instead. NULL undoes that.
+void say_through(void (*log)(bool refusal, const char *line));
+
+// Appends as printf would. A terminator follows, which the size does not count.
+void append_text(orr_buffer *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // One JSON object on stdout. Write its entries between the two calls.
 typedef struct json_result {

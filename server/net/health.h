@@ -12,6 +12,12 @@ void health_set(health_state state);
 // fails and systemd's watchdog goes unfed. NULL removes the check.
 void health_watch(const char *(*check)(void *user), void *user);
 
+// Trouble that a restart would not mend, such as a full disk: /healthz passes, and lists it. Any thread may
+// call this. Both strings must last for ever, and NULL for `words` withdraws the topic's warning.
+void health_set_warning(const char *topic, const char *words);
+// Appends a line for each.
+void health_write_warnings(orr_buffer *out);
+
 // NULL, or why not.
 const char *health_why_unwell(void);
 const char *health_why_unready(void);

@@ -18,7 +18,7 @@ typedef struct log_options {
 // Fills a log_options.
 extern const flag log_flags[];
 
-// Call it before starting threads. From then on `say` writes to the log too.
+// Call it before starting threads. If the log is JSON, what `say` prints becomes entries of it.
 void log_start(const log_options *options);
 
 typedef struct log_field {
