@@ -1,12 +1,15 @@
-// msgpack to and from values, on msgpack-c.
+// msgpack to and from values. Only msgpack-c's headers are used, so a client has no library to link.
 #include "proto/codec.h"
 
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
-#include <msgpack.h>
+#include <msgpack/pack.h>
+#include <msgpack/unpack.h>
+#include <msgpack/unpack_define.h>
 
 // A snapshot is mostly pieces of a few bytes, so the usual case is worth having inline.
 static inline int append(void *user, const char *data, size_t size) {
@@ -68,103 +71,91 @@ void orr_msgpack_list_header(orr_buffer *out, size_t count) {
     msgpack_pack_array(&(msgpack_packer){out, append}, count);
 }
 
-// What follows a first byte from 0xc0 to 0xdf: a length of so many bytes, then a fixed number of bytes, and
-// then `length` bytes or `length` times so many values.
-static const struct layout {
-    uint8_t length_bytes, fixed_bytes, values_each;
-} layouts[32] = {
-    [0x04] = {1, 0, 0}, {2, 0, 0}, {4, 0, 0},                        // bin
-    {1, 1, 0},          {2, 1, 0}, {4, 1, 0},                        // ext
-    {0, 4, 0},          {0, 8, 0},                                   // float
-    {0, 1, 0},          {0, 2, 0}, {0, 4, 0}, {0, 8, 0},             // uint
-    {0, 1, 0},          {0, 2, 0}, {0, 4, 0}, {0, 8, 0},             // int
-    {0, 2, 0},          {0, 3, 0}, {0, 5, 0}, {0, 9, 0}, {0, 17, 0}, // fixext
-    {1, 0, 0},          {2, 0, 0}, {4, 0, 0},                        // str
-    {2, 0, 1},          {4, 0, 1}, {2, 0, 2}, {4, 0, 2},             // array, map
-};
+// msgpack-c's own tree allocates for a declared count before it has seen the items, so five bytes can ask it
+// for 100 GB. Its parser is a template, though, and these callbacks make it feed our builder instead.
+// `due` is how many items an open list or map still lacks.
+enum { REFUSED = -100 };
+#define CUT_SHORT "the msgpack is cut short"
 
-// msgpack-c allocates for a declared count before it has seen the items, so five bytes can ask it for
-// 100 GB. This walk comes first, and finds that every item is really there.
-static bool check_counts(orr_bytes in, orr_error *error) {
-    uint64_t at = 0, due = 1, seen = 0;
-    for (; due > 0 && at < in.size; due--) {
-        if (++seen > 2 * (uint64_t)ORR_MAX_VALUES)
-            return orr_fail(error, ORR_LIMIT, "too many values together; the limit is %d", ORR_MAX_VALUES);
-        uint8_t first = in.data[at++];
-        if (first < 0x80 || first >= 0xe0) continue;
-        struct layout layout = first >= 0xc0 ? layouts[first - 0xc0] : (struct layout){0};
-        uint64_t length = first >= 0xc0 ? 0 : first & (first < 0xa0 ? 0x0fU : 0x1fU);
-        if (first < 0xa0) layout.values_each = first < 0x90 ? 2 : 1;
-        for (int i = 0; i < layout.length_bytes; i++, at++)
-            length = length << 8U | (at < in.size ? in.data[at] : 0U);
-        at += layout.fixed_bytes + (layout.values_each ? 0 : length);
-        due += layout.values_each * length;
-    }
-    return (due == 0 && at <= in.size) || orr_fail(error, ORR_INVALID, "the msgpack is cut short");
+typedef struct parsing {
+    orr_builder builder;
+    size_t size; // of the input
+} parsing;
+
+static int add(parsing *in, uint32_t *due, orr_value value) {
+    *due = 0;
+    return orr_build(&in->builder, value) ? 0 : REFUSED;
 }
 
-static bool build(orr_builder *builder, const msgpack_object *object);
-
-static bool build_integer(orr_builder *builder, bool exact, double number) {
-    if (exact) return orr_build(builder, (orr_value){.type = ORR_NUMBER, .number = number});
-    return orr_fail(builder->reading->error, ORR_INVALID,
-                    "an integer is beyond 2^53 and would lose digits; expected a smaller one, or a string");
+static int refuse(parsing *in, const char *why) {
+    orr_fail(in->builder.reading->error, ORR_INVALID, "%s", why);
+    return REFUSED;
 }
 
-static bool build_list(orr_builder *builder, const msgpack_object_array *list) {
-    bool good = orr_build(builder, (orr_value){.type = ORR_LIST});
-    for (uint32_t i = 0; good && i < list->size; i++) good = build(builder, &list->ptr[i]);
-    return good && orr_build_close(builder);
+static int add_number(parsing *in, uint32_t *due, double number) {
+    return add(in, due, (orr_value){.type = ORR_NUMBER, .number = number});
 }
 
-static bool build_map(orr_builder *builder, const msgpack_object_map *map) {
-    bool good = orr_build(builder, (orr_value){.type = ORR_MAP});
-    for (uint32_t i = 0; good && i < map->size; i++)
-        good = build(builder, &map->ptr[i].key) && build(builder, &map->ptr[i].val);
-    return good && orr_build_close(builder);
+static int add_integer(parsing *in, uint32_t *due, bool exact, double number) {
+    if (exact) return add_number(in, due, number);
+    return refuse(in, "an integer is beyond 2^53 and would lose digits; expected a smaller one, or a string");
 }
 
-static bool build(orr_builder *builder, const msgpack_object *object) {
-    const msgpack_object_union *via = &object->via;
-    switch (object->type) {
-    case MSGPACK_OBJECT_NIL: return orr_build(builder, (orr_value){.type = ORR_NULL});
-    case MSGPACK_OBJECT_BOOLEAN:
-        return orr_build(builder, (orr_value){.type = ORR_BOOL, .boolean = via->boolean});
-    case MSGPACK_OBJECT_POSITIVE_INTEGER:
-        return build_integer(builder, via->u64 <= ORR_MAX_ID, (double)via->u64);
-    case MSGPACK_OBJECT_NEGATIVE_INTEGER:
-        return build_integer(builder, via->i64 >= -(int64_t)ORR_MAX_ID, (double)via->i64);
-    case MSGPACK_OBJECT_FLOAT32:
-    case MSGPACK_OBJECT_FLOAT64:
-        return orr_build(builder, (orr_value){.type = ORR_NUMBER, .number = via->f64});
-    case MSGPACK_OBJECT_STR:
-        return orr_build(builder,
-                         (orr_value){.type = ORR_STRING, .text = via->str.ptr, .count = via->str.size});
-    case MSGPACK_OBJECT_BIN:
-        return orr_build(builder,
-                         (orr_value){.type = ORR_BYTES, .text = via->bin.ptr, .count = via->bin.size});
-    case MSGPACK_OBJECT_ARRAY: return build_list(builder, &via->array);
-    case MSGPACK_OBJECT_MAP: return build_map(builder, &via->map);
-    default:
-        return orr_fail(builder->reading->error, ORR_INVALID, "a msgpack extension; expected a plain value");
-    }
+static int close_if_full(parsing *in, uint32_t due) {
+    return due > 0 || orr_build_close(&in->builder) ? 0 : REFUSED;
 }
+
+static int add_container(parsing *in, uint32_t *due, orr_value_type type, uint32_t count) {
+    if (count > in->size) return refuse(in, CUT_SHORT);
+    if (add(in, due, (orr_value){.type = type})) return REFUSED;
+    *due = count;
+    return close_if_full(in, count);
+}
+
+#define on_root(in) 0
+#define on_nil(in, due) add(in, due, (orr_value){.type = ORR_NULL})
+#define on_false(in, due) add(in, due, (orr_value){.type = ORR_BOOL, .boolean = false})
+#define on_true(in, due) add(in, due, (orr_value){.type = ORR_BOOL, .boolean = true})
+#define on_double(in, n, due) add_number(in, due, n)
+#define on_float on_double
+#define on_uint8 on_double
+#define on_uint16 on_double
+#define on_uint32 on_double
+#define on_int8 on_double
+#define on_int16 on_double
+#define on_int32 on_double
+#define on_uint64(in, n, due) add_integer(in, due, (n) <= ORR_MAX_ID, (double)(n))
+#define on_int64(in, n, due) add_integer(in, due, (uint64_t)(n) + ORR_MAX_ID <= 2 * ORR_MAX_ID, (double)(n))
+#define on_str(in, base, at, size, due)                                                                      \
+    add(in, due, (orr_value){.type = ORR_STRING, .text = (at), .count = (size)})
+#define on_bin(in, base, at, size, due)                                                                      \
+    add(in, due, (orr_value){.type = ORR_BYTES, .text = (at), .count = (size)})
+#define on_ext(in, base, at, size, due) refuse(in, "a msgpack extension; expected a plain value")
+#define on_array(in, count, due) add_container(in, due, ORR_LIST, count)
+#define on_map(in, count, due) add_container(in, due, ORR_MAP, count)
+#define on_array_item(in, due, item) close_if_full(in, --*(due))
+#define on_map_item(in, due, key, item) close_if_full(in, --*(due))
+
+#define msgpack_unpack_struct(name) struct parser##name
+#define msgpack_unpack_func(result, name) static inline result parser##name
+#define msgpack_unpack_callback(name) on##name
+#define msgpack_unpack_object uint32_t
+#define msgpack_unpack_user parsing
+#include <msgpack/unpack_template.h>
 
 const orr_value *orr_msgpack_read(orr_bytes *in, orr_reading *reading) {
-    if (!check_counts(*in, reading->error)) return NULL;
-    orr_builder builder = {.reading = reading, .max_depth = ORR_MAX_NESTING};
-    msgpack_unpacked unpacked;
-    msgpack_unpacked_init(&unpacked);
+    struct parser_context parser = {.user = {{.reading = reading, .max_depth = ORR_MAX_NESTING}, in->size}};
+    parser_init(&parser);
     size_t used = 0;
-    msgpack_unpack_return status = msgpack_unpack_next(&unpacked, (const char *)in->data, in->size, &used);
-    bool good = status == MSGPACK_UNPACK_SUCCESS && build(&builder, &unpacked.data);
-    msgpack_unpacked_destroy(&unpacked);
-    if (status == MSGPACK_UNPACK_NOMEM_ERROR) // which is how it reports its own limit on depth
+    int status = in->size ? parser_execute(&parser, (const char *)in->data, in->size, &used) : 0;
+    if (status == 0)
+        orr_fail(reading->error, ORR_INVALID, CUT_SHORT);
+    else if (status == MSGPACK_UNPACK_NOMEM_ERROR) // which is how it reports its own limit on depth
         orr_fail(reading->error, ORR_LIMIT, "nesting is too deep; the limit is %d levels", ORR_MAX_NESTING);
-    else if (status != MSGPACK_UNPACK_SUCCESS)
+    else if (status < 0 && status != REFUSED)
         orr_fail(reading->error, ORR_INVALID, "this is not msgpack");
-    if (!good) return NULL;
+    if (status <= 0) return NULL;
     in->data += used;
     in->size -= used;
-    return builder.root;
+    return parser.user.builder.root;
 }
