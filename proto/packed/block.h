@@ -47,6 +47,16 @@ typedef struct orr_block {
 
 void orr_block_free(orr_block *block);
 
+// A row as an edit makes it.
+orr_row orr_new_row(orr_id id, uint16_t part);
+void orr_set_details(orr_row *row, orr_bytes details);
+// Frees what it has, and marks it for orr_merge_rows to leave out.
+void orr_strike_row(orr_row *row);
+// Closes up the struck items, and merges the arrivals in, for which there must be room. Each item begins with
+// a row. Returns the new count.
+uint32_t orr_merge_rows(void *items, uint32_t count, const void *arrivals, uint32_t arrival_count,
+                        size_t item_size);
+
 // In metres, and as a unit quaternion. A part's pose is in its body's frame.
 void orr_row_pose(const orr_row *row, double position[3], float rotation[4]);
 // What the row is expected to go on doing, in metres and radians for each tick.

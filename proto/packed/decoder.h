@@ -10,7 +10,7 @@
 // Starts as {0}.
 typedef struct orr_decoder {
     ORR_ARRAY(struct orr_held_block *) blocks; // by number, with NULL for none
-    orr_block spare;                           // whose rows are room for editing
+    ORR_ARRAY(orr_row) arrivals;               // during an update
     uint64_t snapshots, last_serial;
     size_t row_count, def_count;
     bool broken; // it has refused an update, and waits for a whole snapshot

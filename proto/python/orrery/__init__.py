@@ -1,0 +1,1 @@
+"""A client for Orrery, the deterministic physics and AI server."""
