@@ -3,41 +3,30 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "formats/decimal.h"
 #include "orrery/host.h"
 #include "schema/text.h"
 #include "server/output.h"
+#include "server/settings.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 const flag json_flags[] = {{{.key = "--json", .type = &orr_bools, .size = sizeof(bool)},
                             NULL,
                             "print the result as one JSON object"},
                            {0}};
 
-// One of a subcommand's flags, with the member that it sets.
-typedef struct setting {
-    const flag *flag;
-    void *member;
-    bool seen;
-} setting;
+static const subcommand *const *known;
 
-typedef struct invocation {
-    const subcommand *command;
-    void *options;
-    ORR_ARRAY(setting) settings;
-    ORR_ARRAY(const char *) operands;
-} invocation;
+const subcommand *const *known_subcommands(void) {
+    return known;
+}
 
 static exit_status print_overview(const subcommand *const *subcommands, FILE *out) {
-    fprintf(out,
-            "Orrery is a headless, deterministic physics and AI server.\n\nusage: orrery COMMAND ...\n\n");
+    fprintf(out, "Orrery is " PROGRAM_SUMMARY ".\n\nusage: orrery COMMAND ...\n\n");
     for (; *subcommands; subcommands++)
-        fprintf(out, "  %-7s %s\n", (*subcommands)->name, (*subcommands)->summary);
-    fprintf(out,
-            "\n`orrery COMMAND --help` says more, and `orrery --version` names the release.\n"
-            "Exit status: 0 done, 1 a check failed, 2 bad input, 3 a recording needs another release.\n");
+        fprintf(out, "  %-8s %s\n", (*subcommands)->name, (*subcommands)->summary);
+    fprintf(out, "\n`orrery COMMAND --help` says more, and `orrery --version` names the release.\n"
+                 "Exit status: " EXIT_STATUS_NOTE "\n");
     return out == stdout ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
@@ -55,6 +44,7 @@ static exit_status print_help(const invocation *self) {
                shown->argument ? shown->argument : "", shown->help);
         printf(shown->fallback ? " (%s)\n" : "\n", shown->fallback);
     }
+    if (self->command->configurable) printf("\n%s\n", SETTINGS_NOTE);
     return EXIT_DONE;
 }
 
@@ -70,23 +60,6 @@ static setting *find_setting(const invocation *self, const char *argument, orr_e
     orr_fail(error, ORR_INVALID, "unknown flag %s; the nearest known one is \"%s\"", orr_quote(name).text,
              guess.nearest);
     return NULL;
-}
-
-// `text` is what was given for it, or NULL.
-static bool set_value(const setting *target, const char *text, orr_error *error) {
-    const flag *which = target->flag;
-    const orr_field *field = &which->field;
-    if (!which->argument && text) return orr_fail(error, ORR_INVALID, "\"%s\" takes no value", field->key);
-    if (which->argument && (!text || !*text))
-        return orr_fail(error, ORR_INVALID, "\"%s\" has no value; expected %s %s", field->key, field->key,
-                        which->argument);
-    orr_value value = {.type = ORR_BOOL, .boolean = true};
-    if (text) value = (orr_value){.type = ORR_STRING, .text = text};
-    double number = 0;
-    bool numeric = field->type == &orr_whole || field->type == &orr_floats || field->type == &orr_doubles;
-    if (text && numeric && !*orr_read_decimal(text, &number))
-        value = (orr_value){.type = ORR_NUMBER, .number = number};
-    return field->type->read(field, &value, target->member, &(orr_reading){.error = error});
 }
 
 // Compares the operands with the words of the usage line.
@@ -105,12 +78,12 @@ static bool check_operands(const invocation *self, orr_error *error) {
 
 static bool complete(const invocation *self, orr_error *error) {
     for (uint32_t i = 0; i < self->settings.count; i++) {
-        const setting *each = &self->settings.items[i];
+        setting *each = &self->settings.items[i];
         if (each->seen) continue;
         if (each->flag->field.required)
             return orr_fail(error, ORR_INVALID, "\"%s %s\" is missing: %s", each->flag->field.key,
                             each->flag->argument, each->flag->help);
-        if (each->flag->fallback && !set_value(each, each->flag->fallback, error)) return false;
+        if (each->flag->fallback && !set_from_text(each, each->flag->fallback, error)) return false;
     }
     return true;
 }
@@ -124,11 +97,12 @@ static bool parse(invocation *self, char **arguments, orr_error *error) {
         setting *found = find_setting(self, *at, error);
         if (!found) return false;
         if (found->seen) return orr_fail(error, ORR_INVALID, "\"%s\" is given twice", found->flag->field.key);
-        found->seen = true;
         const char *equals = strchr(*at, '='), *text = equals ? equals + 1 : NULL;
         if (!equals && found->flag->argument && at[1] && strncmp(at[1], "--", 2) != 0) text = *++at;
-        if (!set_value(found, text, error)) return false;
+        if (!set_from_text(found, text, error)) return false;
     }
+    if (self->command->configurable && !(read_variables(self, error) && read_config(self, error)))
+        return false;
     bool good = check_operands(self, error) && complete(self, error);
     *ORR_APPEND(&self->operands) = NULL;
     return good;
@@ -139,11 +113,8 @@ static bool asks_for_help(const char *argument) {
 }
 
 static exit_status invoke(const subcommand *command, char **arguments, bool help) {
-    invocation self = {command, orr_alloc(command->options_size)};
-    memset(self.options, 0, command->options_size);
-    for (const flag_group *group = command->groups; group->flags; group++)
-        for (const flag *each = group->flags; each->field.key; each++)
-            *ORR_APPEND(&self.settings) = (setting){each, (char *)self.options + group->at + each->field.at};
+    invocation self;
+    invocation_open(&self, command);
     for (char **at = arguments; *at; at++) help = help || asks_for_help(*at);
     exit_status status = EXIT_BAD_INPUT;
     orr_error error;
@@ -153,13 +124,12 @@ static exit_status invoke(const subcommand *command, char **arguments, bool help
         status = command->run(self.options, self.operands.items);
     else
         say("orrery %s: %s (see orrery %s --help)", command->name, error.message, command->name);
-    ORR_RELEASE_ARRAY(&self.settings);
-    ORR_RELEASE_ARRAY(&self.operands);
-    free(self.options);
+    invocation_close(&self);
     return status;
 }
 
 exit_status run_command_line(const subcommand *const *subcommands, char **arguments) {
+    known = subcommands;
     if (!*arguments) return print_overview(subcommands, stderr);
     if (strcmp(*arguments, "--version") == 0) {
         printf("orrery %s (simulation version %d, %s)\n", ORR_RELEASE, ORR_SIMULATION_VERSION,

@@ -5,10 +5,18 @@
 
 typedef enum exit_status { EXIT_DONE, EXIT_CHECK_FAILED, EXIT_BAD_INPUT, EXIT_NOT_SIMULATED } exit_status;
 
+// What both the help and the man page say.
+#define PROGRAM_SUMMARY "a headless, deterministic physics and AI server"
+#define EXIT_STATUS_NOTE "0 done, 1 a check failed, 2 bad input, 3 a recording needs another release."
+#define SETTINGS_NOTE                                                                                        \
+    "A flag such as --log-level may also be the variable ORRERY_LOG_LEVEL, or the key \"log_level\" in "     \
+    "the\n"                                                                                                  \
+    "config file. A flag wins over a variable, and a variable over the file."
+
 // A member of a struct of options. A list of flags ends with {0}.
 typedef struct flag {
     orr_field field;
-    const char *argument; // for the help; NULL if it is a switch
+    const char *argument; // for the help; NULL if it is a switch. FILE and DIR mark paths, and X,... a list.
     const char *help;
     const char *fallback; // is read as if it had been given, or NULL
 } flag;
@@ -38,3 +46,5 @@ extern const flag json_flags[];
 
 // Reads the arguments and runs the subcommand that they name. Both lists end with NULL.
 exit_status run_command_line(const subcommand *const *subcommands, char **arguments);
+// The list that it was given.
+const subcommand *const *known_subcommands(void);
