@@ -148,7 +148,7 @@ DECODED: dict[str, Sequence[Sequence[bytes] | Map]] = {
         [delta(0, correction(2, how(BEND, (1, 0, 0)), STILL), tail=edits({}, edit(1, flags=packed.REMOVE)))],
         [delta(0, correction(0, how(BEND, (0, 1, 0)), STILL))],
     ],
-    "bones move in their body's frame": [
+    "bones move within a body": [
         [key(0, edits({0: RIG}, edit(7, velocity=[50, 0, 0]), edit(0, 1, position=[0, 9000, 0]), edit(0, 2), edit(1)))],
         [delta(0, correction(1, STILL, how(BEND, (20, 0, 0))), correction(0, how(BEND, (0, 0, 9)), STILL))],
         [delta(0, tail=edits({}, *(edit(gap, part, packed.REMOVE) for gap, part in ((7, 0), (0, 1), (0, 2)))))],
