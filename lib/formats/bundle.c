@@ -1,6 +1,8 @@
 // A scene's text and every file that it names.
 #include "formats/bundle.h"
 
+#include "formats/folder.h"
+
 #include <search.h>
 
 static int compare_names(const void *a, const void *b) {
@@ -20,15 +22,23 @@ void orr_bundle_open(orr_bundle *bundle, const char *scene_path) {
     add_file(bundle, slash ? slash + 1 : scene_path)->path = orr_arena_string(&bundle->arena, scene_path);
 }
 
+void orr_bundle_open_within(orr_bundle *bundle, const char *root, const char *scene_path) {
+    bundle->root = orr_arena_string(&bundle->arena, root);
+    orr_bundle_open(bundle, scene_path);
+}
+
+void orr_bundle_drop_last(orr_bundle *bundle) {
+    orr_bundle_file *file = bundle->files.items[--bundle->files.count];
+    if (bundle->files.count > 0) tdelete(file, &bundle->by_name, compare_names);
+    orr_buffer_free(&file->bytes);
+}
+
 void orr_bundle_add(orr_bundle *bundle, const char *name, orr_bytes bytes) {
     orr_buffer_append(&add_file(bundle, name)->bytes, bytes.data, bytes.size);
 }
 
 void orr_bundle_free(orr_bundle *bundle) {
-    for (uint32_t i = 0; i < bundle->files.count; i++) {
-        if (i > 0) tdelete(bundle->files.items[i], &bundle->by_name, compare_names);
-        orr_buffer_free(&bundle->files.items[i]->bytes);
-    }
+    while (bundle->files.count > 0) orr_bundle_drop_last(bundle);
     ORR_RELEASE_ARRAY(&bundle->files);
     orr_arena_free(&bundle->arena);
 }
@@ -54,8 +64,14 @@ orr_bundle_file *orr_bundle_find(orr_bundle *bundle, const char *name) {
 
 bool orr_bundle_read(const orr_bundle *bundle, orr_bundle_file *file, orr_source *source, orr_error *error) {
     *source = (orr_source){.name = file->path ? file->path : file->name};
-    if (!file->bytes.data && !orr_read_file(file->path, bundle->keep ? &file->bytes : &source->bytes, error))
-        return false;
+    if (file->path && !file->bytes.data) {
+        orr_buffer *bytes = bundle->keep ? &file->bytes : &source->bytes;
+        if (!(bundle->root ? orr_read_file_within(bundle->root, file->path, bytes, error)
+                           : orr_read_file(file->path, bytes, error))) {
+            orr_buffer_free(bytes);
+            return false;
+        }
+    }
     if (file->bytes.data) orr_buffer_append(&source->bytes, file->bytes.data, file->bytes.size);
     return true;
 }

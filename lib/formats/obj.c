@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 #include "formats/decimal.h"
+#include "formats/mtl.h"
 #include "formats/polygon.h"
 #include "schema/text.h"
 
 #include <math.h>
+#include <strings.h>
 
 // In the file's own unit, which a body's `scale` turns into metres.
 static const double MAX_COORDINATE = 1e9;
@@ -177,11 +179,23 @@ static bool read_face(reader *self) {
 // The name is the rest of the line: 3ds Max writes such names as "Material #25".
 static bool read_material(reader *self) {
     find_word(self);
-    size_t length = strcspn(self->at, "\n");
-    while (length > 0 && is_blank(self->at[length - 1])) length--;
-    char *name = orr_arena_alloc(&self->mesh->names, length + 1);
-    orr_copy(name, self->at, length);
-    *ORR_APPEND(&self->mesh->materials) = (orr_material_run){name, self->mesh->corner_positions.count / 3};
+    *ORR_APPEND(&self->mesh->materials) = (orr_material_run){orr_rest_of_line(self->at, &self->mesh->names),
+                                                             self->mesh->corner_positions.count / 3};
+    return true;
+}
+
+// A name may have spaces in it, so each ends with its extension.
+static bool read_libraries(reader *self) {
+    enum { MOST_LIBRARIES = 64, EXTENSION = sizeof ".mtl" - 1 };
+    for (const char *start = NULL; find_word(self) && self->mesh->libraries.count < MOST_LIBRARIES;) {
+        if (!start) start = self->at;
+        self->at = word_end(self->at);
+        size_t length = (size_t)(self->at - start);
+        if (length < EXTENSION || strncasecmp(self->at - EXTENSION, ".mtl", EXTENSION) != 0) continue;
+        *ORR_APPEND(&self->mesh->libraries) =
+            memcpy(orr_arena_alloc(&self->mesh->names, length + 1), start, length);
+        start = NULL;
+    }
     return true;
 }
 
@@ -189,17 +203,13 @@ static bool read_statement(reader *self) {
     static const struct {
         const char *keyword;
         bool (*read)(reader *self);
-    } statements[] = {{"v", read_position},
-                      {"f", read_face},
-                      {"vt", read_uv},
-                      {"vn", read_normal},
-                      {"usemtl", read_material}};
+    } statements[] = {{"v", read_position}, {"f", read_face},          {"vt", read_uv},
+                      {"vn", read_normal},  {"usemtl", read_material}, {"mtllib", read_libraries}};
     // Groups, lines, curves and display settings: none of them is a surface.
     static const char *const skipped[] = {
-        "o",     "g",        "s",        "mtllib",     "l",         "p",      "vp",
-        "mg",    "cstype",   "deg",      "bmat",       "step",      "curv",   "curv2",
-        "parm",  "end",      "bevel",    "lod",        "usemap",    "maplib", "ctech",
-        "stech", "c_interp", "d_interp", "shadow_obj", "trace_obj", "vc",     NULL};
+        "o",      "g",     "s",     "l",        "p",        "vp",         "mg",        "cstype", "deg",
+        "bmat",   "step",  "curv",  "curv2",    "parm",     "end",        "bevel",     "lod",    "usemap",
+        "maplib", "ctech", "stech", "c_interp", "d_interp", "shadow_obj", "trace_obj", "vc",     NULL};
     word keyword = word_at(self->at);
     for (size_t i = 0; i < ORR_COUNT_OF(statements); i++)
         if (strcmp(keyword.text, statements[i].keyword) == 0) {
@@ -233,13 +243,18 @@ bool orr_obj_read(orr_source *source, orr_obj *mesh, orr_error *error) {
     return good || orr_blame(source, (size_t)(self.at - orr_source_text(source)), error);
 }
 
-void orr_obj_free(orr_obj *mesh) {
+void orr_obj_free_geometry(orr_obj *mesh) {
     ORR_RELEASE_ARRAY(&mesh->positions);
     ORR_RELEASE_ARRAY(&mesh->normals);
     ORR_RELEASE_ARRAY(&mesh->uvs);
     ORR_RELEASE_ARRAY(&mesh->corner_positions);
     ORR_RELEASE_ARRAY(&mesh->corner_uvs);
     ORR_RELEASE_ARRAY(&mesh->corner_normals);
+}
+
+void orr_obj_free(orr_obj *mesh) {
+    orr_obj_free_geometry(mesh);
     ORR_RELEASE_ARRAY(&mesh->materials);
+    ORR_RELEASE_ARRAY(&mesh->libraries);
     orr_arena_free(&mesh->names);
 }

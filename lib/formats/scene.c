@@ -3,10 +3,8 @@
 
 #include "base/error.h"
 #include "formats/json.h"
-#include "formats/map.h"
-#include "formats/obj.h"
-#include "schema/fields.h"
-#include "schema/schema.h"
+#include "formats/loader.h"
+#include "match/world.h"
 #include "schema/text.h"
 
 enum { SCENE_FORMAT = 1 };
@@ -17,91 +15,59 @@ typedef struct late_target {
     uint32_t offset;
 } late_target;
 
+// The scene's animations may come after its bodies.
+typedef struct late_animation {
+    orr_id body;
+    orr_mention animation;
+} late_animation;
+
 typedef struct loader {
-    orr_bundle *bundle;
-    orr_world *world;
+    orr_loader files;
     bool started; // on the bodies
-    bool blamed;  // the error is in another file, and already says where
     // Agents whose steering names a body that comes later in the file.
     ORR_ARRAY(orr_id) waiting;
     orr_buffer waiting_defs; // packed, one for each
     ORR_ARRAY(late_target) late_targets;
+    ORR_ARRAY(late_animation) late_animations;
     orr_arena late_names;
 } loader;
 
 typedef struct scene_keys {
     uint32_t format;
-    const orr_value *bodies;
-    const char *map;
+    const orr_value *bodies, *animations, *preload;
+    const char *map, *rules;
+    orr_bytes params;
 } scene_keys;
 
+#define KEY(member, type) ORR_FIELD(#member, type, scene_keys, member)
+
 static const orr_field scene_fields[] = {
-    {ORR_FIELD("format", orr_whole, scene_keys, format), ORR_RANGE(SCENE_FORMAT, SCENE_FORMAT)},
-    {ORR_FIELD("bodies", orr_unread, scene_keys, bodies)},
-    {ORR_FIELD("map", orr_label, scene_keys, map)},
+    {KEY(format, orr_whole), ORR_RANGE(SCENE_FORMAT, SCENE_FORMAT)},
+    {KEY(bodies, orr_unread)},
+    {KEY(map, orr_label)},
+    {KEY(rules, orr_label)},
+    {KEY(params, orr_any_map)},
+    {KEY(animations, orr_unread)},
+    {KEY(preload, orr_unread)},
 };
 
-static const orr_table scene_table = {"a scene", ORR_ROWS(scene_keys, scene_fields),
-                                      .later_keys = ORR_WORDS("rules", "params", "light", "materials")};
+static const orr_table scene_table = {"a scene", ORR_ROWS(scene_keys, scene_fields)};
 
-static bool configure(loader *self, const orr_value *scene, orr_reading *reading) {
+static bool configure(const loader *self, const orr_value *scene, scene_keys *keys, orr_reading *reading) {
     const orr_value *format = orr_value_get(scene, "format");
     if (format && format->type == ORR_NUMBER && format->number > SCENE_FORMAT)
         return orr_refuse(reading, format->offset, ORR_UNSUPPORTED,
                           "\"format\" is %g, which needs a later release than %s; expected %d",
                           format->number, ORR_RELEASE, SCENE_FORMAT);
-    scene_keys keys;
     orr_settings settings;
-    orr_binding bindings[] = {{.table = &scene_table, .object = &keys},
-                              {.table = &orr_settings_table, .object = &settings}};
+    orr_binding bindings[] = {{.table = &scene_table, .object = keys},
+                              {.table = &orr_settings_table, .object = &settings},
+                              {.table = &orr_look_table, .object = &self->files.scene->look}};
     if (!orr_read_bindings(scene, bindings, ORR_COUNT_OF(bindings), reading)) return false;
-    if (keys.bodies && keys.bodies->type != ORR_LIST)
-        return orr_refuse_value(&scene_fields[1], keys.bodies, "a list, [...]", reading);
-    return orr_world_configure(self->world, &settings, reading->error);
-}
-
-static orr_bundle_file *find_file(const loader *self, const orr_value *name, orr_reading *reading) {
-    orr_bundle_file *file = orr_bundle_find(self->bundle, name->text);
-    reading->offset = name->offset;
-    if (!file) orr_fail(reading->error, ORR_NOT_FOUND, "the file %s is missing", orr_quote(name->text).text);
-    return file;
-}
-
-static bool load_map(loader *self, const orr_value *name, orr_reading *reading) {
-    if (!name || name->type != ORR_STRING) return true;
-    orr_bundle_file *file = find_file(self, name, reading);
-    orr_source source = {0};
-    orr_map map = {0};
-    bool good = file && orr_bundle_read(self->bundle, file, &source, reading->error);
-    if (good) {
-        good = orr_map_read(&source, &map, reading->error);
-        self->blamed = !good;
-    }
-    orr_map_def def = orr_map_def_of(&map);
-    good = good && orr_world_add_map(self->world, &def, reading->error);
-    orr_buffer_free(&source.bytes);
-    orr_map_free(&map);
-    return good;
-}
-
-// Reads the OBJ that a body's "mesh" or "model" names, unless that has been done.
-static bool load_obj(loader *self, const orr_value *name, bool solid, orr_reading *reading) {
-    orr_bundle_file *file = find_file(self, name, reading);
-    if (!file) return false;
-    if (file->uses & (solid ? 2U : 1U)) return true;
-    orr_source source;
-    orr_obj mesh = {0};
-    bool good = orr_bundle_read(self->bundle, file, &source, reading->error);
-    if (good) {
-        good = orr_obj_read(&source, &mesh, reading->error);
-        self->blamed = !good;
-    }
-    orr_buffer_free(&source.bytes);
-    orr_mesh_def def = orr_obj_mesh_def(&mesh);
-    good = good && (!solid || orr_world_add_mesh(self->world, name->text, &def, reading->error));
-    orr_obj_free(&mesh);
-    file->uses |= solid ? 3 : 1;
-    return good;
+    if (keys->bodies && keys->bodies->type != ORR_LIST)
+        return orr_refuse_value(&scene_fields[1], keys->bodies, "a list, [...]", reading);
+    if (self->files.options->has_seed) settings.seed = self->files.options->seed;
+    return orr_world_configure(self->files.world, &settings, reading->error);
 }
 
 // Notes where each target is written, so that one that never comes can be pointed at.
@@ -116,30 +82,44 @@ static void note_targets(loader *self, const orr_value *value) {
     for (const orr_value *item = value->first; item; item = item->next) note_targets(self, item);
 }
 
-static bool add_waiting_agent(loader *self, orr_body_def def, const orr_value *body, orr_error *error) {
+static orr_id add_waiting_agent(loader *self, orr_body_def def, const orr_value *body, orr_error *error) {
     orr_pack_body(&def, &self->waiting_defs);
     def.agent = (orr_agent_def){.move = def.agent.move};
-    orr_id id = orr_world_add(self->world, &def, error);
+    orr_id id = orr_world_add(self->files.world, &def, error);
     *ORR_APPEND(&self->waiting) = id;
     note_targets(self, orr_value_get(body, "agent"));
-    return id != 0;
+    return id;
+}
+
+static orr_id add_body(loader *self, const orr_body_def *def, const orr_value *body, orr_reading *reading) {
+    orr_id id = orr_world_add(self->files.world, def, reading->error);
+    if (id) return id;
+    bool name_taken = def->name && orr_world_find(self->files.world, def->name);
+    reading->offset = (name_taken ? orr_value_get(body, "name") : body)->offset;
+    bool may_wait = reading->error->status == ORR_NOT_FOUND && def->agent.move != ORR_NO_AGENT;
+    return may_wait ? add_waiting_agent(self, *def, body, reading->error) : 0;
 }
 
 static bool take_body(void *user, const orr_value *body, const orr_value *so_far, orr_reading *reading) {
     loader *self = user;
+    orr_loader *files = &self->files;
     // A fault in the keys above the bodies is the first that its author should hear of.
-    if (!self->started && !configure(self, so_far, reading)) return false;
+    if (!self->started && !configure(self, so_far, &(scene_keys){0}, reading)) return false;
     self->started = true;
     orr_body_def def;
-    if (!orr_read_struct(&orr_body_table, body, &def, reading)) return false;
-    if (def.shape.type == ORR_MESH && !load_obj(self, orr_value_get(body, "mesh"), true, reading))
+    if (!orr_read_struct(&orr_body_table, body, &def, reading) ||
+        (def.shape.type == ORR_MESH && !orr_load_mesh(files, orr_value_get(body, "mesh"), reading)) ||
+        (def.shape.type == ORR_RIG && !orr_load_rig(files, orr_value_get(body, "rig"), reading)) ||
+        (def.model && !orr_load_model(files, orr_value_get(body, "model"), reading)))
         return false;
-    if (def.model && !load_obj(self, orr_value_get(body, "model"), false, reading)) return false;
-    if (orr_world_add(self->world, &def, reading->error)) return true;
-    bool name_taken = def.name && orr_world_find(self->world, def.name);
-    reading->offset = (name_taken ? orr_value_get(body, "name") : body)->offset;
-    return reading->error->status == ORR_NOT_FOUND && def.agent.move != ORR_NO_AGENT &&
-           add_waiting_agent(self, def, body, reading->error);
+    if (def.material || def.shape.part_count || def.bone_materials.size) orr_note_materials(files, body);
+    const char *animation = orr_arena_string(&self->late_names, def.animation);
+    def.animation = NULL;
+    orr_id id = add_body(self, &def, body, reading);
+    if (animation)
+        *ORR_APPEND(&self->late_animations) =
+            (late_animation){id, {animation, orr_value_get(body, "animation")->offset}};
+    return id != 0;
 }
 
 static bool check_late_target(const orr_world *world, const late_target *target, orr_reading *reading) {
@@ -158,47 +138,108 @@ static bool check_late_target(const orr_world *world, const late_target *target,
                     guess.nearest ? orr_quote(guess.nearest).text : "");
 }
 
-static bool steer_waiting_agents(loader *self, orr_reading *reading) {
+static bool steer_waiting_agents(const loader *self, orr_reading *reading) {
+    orr_world *world = self->files.world;
     for (uint32_t i = 0; i < self->late_targets.count; i++)
-        if (!check_late_target(self->world, &self->late_targets.items[i], reading)) return false;
+        if (!check_late_target(world, &self->late_targets.items[i], reading)) return false;
     orr_bytes defs = orr_buffer_bytes(&self->waiting_defs);
-    for (uint32_t i = 0; i < self->waiting.count; i++) {
-        orr_arena_reset(reading->arena);
+    orr_arena arena = {0};
+    bool good = true;
+    for (uint32_t i = 0; good && i < self->waiting.count; i++) {
+        orr_arena_reset(&arena);
         orr_body_def def;
-        if (!orr_unpack_body(&defs, reading->arena, &def, reading->error) ||
-            !orr_world_set_agent(self->world, self->waiting.items[i], &def.agent, reading->error))
+        good = orr_unpack_body(&defs, &arena, &def, reading->error) &&
+               orr_world_set_agent(world, self->waiting.items[i], &def.agent, reading->error);
+    }
+    orr_arena_free(&arena);
+    return good;
+}
+
+static bool start_animations(const loader *self, orr_reading *reading) {
+    for (uint32_t i = 0; i < self->late_animations.count; i++) {
+        const late_animation *late = &self->late_animations.items[i];
+        reading->offset = late->animation.offset;
+        if (!orr_begin_with_animation(self->files.world, late->body, late->animation.name, reading->error))
             return false;
     }
     return true;
 }
 
-static bool read_scene(loader *self, const orr_source *source, orr_error *error) {
-    orr_arena arena = {0};
-    orr_reading reading = {.arena = &arena, .error = error};
-    orr_json_stream bodies = {"bodies", take_body, self};
-    const orr_value *scene = orr_json_read(source, 0, source->bytes.size, &bodies, &reading);
-    bool good = scene && configure(self, scene, &reading) &&
-                load_map(self, orr_value_get(scene, "map"), &reading) && steer_waiting_agents(self, &reading);
-    if (!good && !self->blamed) orr_blame(source, reading.offset, error);
-    orr_arena_free(&arena);
+static bool take_params(const orr_loader *self, orr_bytes own, orr_reading *reading) {
+    orr_buffer merged = {0};
+    bool good = orr_merge_props(own, self->options->params, &merged, reading->error);
+    self->scene->params = (orr_bytes){orr_arena_copy(reading->arena, merged.data, merged.size), merged.size};
+    orr_buffer_free(&merged);
     return good;
 }
 
-orr_world *orr_scene_load(orr_bundle *bundle, orr_error *error) {
-    loader self = {.bundle = bundle, .world = orr_world_create()};
+static bool load_script(orr_loader *self, const orr_value *name, orr_reading *reading) {
+    orr_source *script = &self->scene->script;
+    if (!orr_read_named_file(self, name, script, reading)) return false;
+    script->name = orr_arena_string(reading->arena, script->name);
+    self->blamed = !orr_source_decode(script, reading->error);
+    return !self->blamed;
+}
+
+// All that is read here lasts as long as the scene does. The bodies are not among it.
+static bool read_scene(loader *self, const orr_source *source, bool with_script, orr_error *error) {
+    orr_loader *files = &self->files;
+    orr_reading reading = {.arena = &files->scene->arena, .error = error};
+    orr_json_stream bodies = {"bodies", take_body, self};
+    scene_keys keys = {0};
+    const orr_value *scene = orr_json_read(source, 0, source->bytes.size, &bodies, &reading);
+    bool good = scene && configure(self, scene, &keys, &reading) &&
+                take_params(files, keys.params, &reading) &&
+                orr_load_map(files, orr_value_get(scene, "map"), &reading) &&
+                steer_waiting_agents(self, &reading) && orr_preload(files, keys.preload, &reading) &&
+                orr_load_animations(files, keys.animations, &reading) && start_animations(self, &reading) &&
+                orr_finish_look(files, orr_value_get(scene, "materials"), &reading) &&
+                (!keys.rules || !with_script || load_script(files, orr_value_get(scene, "rules"), &reading));
+    files->scene->rules = keys.rules;
+    if (!good && !files->blamed) orr_blame(source, reading.offset, error);
+    return good;
+}
+
+static void free_notes(loader *self) {
+    orr_free_look_notes(&self->files);
+    orr_buffer_free(&self->waiting_defs);
+    ORR_RELEASE_ARRAY(&self->waiting);
+    ORR_RELEASE_ARRAY(&self->late_targets);
+    ORR_RELEASE_ARRAY(&self->late_animations);
+    orr_arena_free(&self->late_names);
+}
+
+orr_world *orr_scene_load_with(orr_bundle *bundle, const orr_scene_options *options, orr_scene *scene,
+                               orr_error *error) {
+    ORR_EXACT_FLOATS;
+    static const orr_scene_options as_written = {0};
+    orr_scene unwanted = {0};
+    if (scene) *scene = unwanted;
+    loader self = {{bundle, options ? options : &as_written, scene ? scene : &unwanted, orr_world_create()}};
+    for (uint32_t i = 0; i < bundle->files.count; i++) bundle->files.items[i]->uses = 0;
     orr_error cause = {0};
     orr_source source;
     bool good = orr_bundle_read(bundle, bundle->files.items[0], &source, &cause) &&
-                orr_json_prepare(&source, &cause) && read_scene(&self, &source, &cause);
+                orr_json_prepare(&source, &cause) && read_scene(&self, &source, scene != NULL, &cause);
     orr_buffer_free(&source.bytes);
-    orr_buffer_free(&self.waiting_defs);
-    ORR_RELEASE_ARRAY(&self.waiting);
-    ORR_RELEASE_ARRAY(&self.late_targets);
-    orr_arena_free(&self.late_names);
-    if (good) return self.world;
+    free_notes(&self);
+    orr_scene_free(&unwanted);
+    if (good) return self.files.world;
     if (error) *error = cause;
-    orr_world_destroy(self.world);
+    orr_world_destroy(self.files.world);
     return NULL;
+}
+
+orr_world *orr_scene_load(orr_bundle *bundle, orr_error *error) {
+    return orr_scene_load_with(bundle, NULL, NULL, error);
+}
+
+void orr_scene_free(orr_scene *scene) {
+    for (uint32_t i = 0; i < scene->assets.count; i++) orr_buffer_free(&scene->assets.items[i].bytes);
+    ORR_RELEASE_ARRAY(&scene->assets);
+    orr_buffer_free(&scene->script.bytes);
+    orr_arena_free(&scene->arena);
+    *scene = (orr_scene){0};
 }
 
 orr_world *orr_scene_open(const char *path, orr_error *error) {

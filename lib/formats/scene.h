@@ -34,7 +34,8 @@ typedef struct orr_scene {
 } orr_scene;
 
 // The bundle gains the files that the scene names. One that keeps them loads again without touching the disk.
-// `options` and `scene` may be NULL. Free the scene whether or not this succeeds.
+// `options` may be NULL. So may `scene`, and then the script is not read. Free the scene whether or not this
+// succeeds.
 orr_world *orr_scene_load_with(orr_bundle *bundle, const orr_scene_options *options, orr_scene *scene,
                                orr_error *error);
 orr_world *orr_scene_load(orr_bundle *bundle, orr_error *error);

@@ -43,7 +43,7 @@ static bool refuse_read(orr_error *error) {
                     strerror(errno));
 }
 
-static bool read_all(int file, orr_buffer *out, orr_error *error) {
+bool orr_read_all(int file, orr_buffer *out, orr_error *error) {
     enum { LEAST_ROOM = 4096 };
     struct stat status;
     if (fstat(file, &status) != 0) return refuse_read(error);
@@ -63,7 +63,7 @@ static bool read_all(int file, orr_buffer *out, orr_error *error) {
 
 bool orr_read_file(const char *path, orr_buffer *out, orr_error *error) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    bool good = file < 0 ? refuse_read(error) : read_all(file, out, error);
+    bool good = file < 0 ? refuse_read(error) : orr_read_all(file, out, error);
     if (file >= 0) close(file);
     return good || orr_blame_file(path, error);
 }
@@ -141,4 +141,37 @@ bool orr_source_decode(orr_source *source, orr_error *error) {
     orr_fail(error, ORR_INVALID, "%s; expected a text file in UTF-8 or UTF-16",
              length < text->size ? "a zero byte" : "a broken character");
     return orr_blame(source, length, error);
+}
+
+// 0 for a byte that Windows-1252 does not have. It is Latin-1 but for these.
+static uint32_t from_windows_1252(uint8_t byte) {
+    static const uint16_t own[32] = {0x20ac, 0,      0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021,
+                                     0x2c6,  0x2030, 0x160,  0x2039, 0x152,  0,      0x17d,  0,
+                                     0,      0x2018, 0x2019, 0x201c, 0x201d, 0x2022, 0x2013, 0x2014,
+                                     0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0,      0x17e,  0x178};
+    return byte >= 0x80 && byte < 0xa0 ? own[byte - 0x80] : byte;
+}
+
+bool orr_source_decode_ansi(orr_source *source, orr_error *error) {
+    // Western words have a few accents among plain letters. Cyrillic, Greek and Asian ones are all high
+    // bytes.
+    enum { LONGEST_RUN = 3 };
+    orr_buffer ansi = source->bytes, text = {0};
+    if (orr_utf8_span(orr_source_text(source), ansi.size) == ansi.size) return true;
+    for (size_t at = 0, run = 0; at <= ansi.size; at++) {
+        uint32_t code = from_windows_1252(ansi.data[at]);
+        run = code < 0x80 ? 0 : run + 1;
+        if (run > LONGEST_RUN || (!code && at < ansi.size)) {
+            orr_buffer_free(&text);
+            orr_fail(error, ORR_INVALID,
+                     "this text is in a code page that the file does not name; expected UTF-8, UTF-16 or "
+                     "Windows-1252");
+            return orr_blame(source, at, error);
+        }
+        append_utf8(&text, code);
+    }
+    text.size--;
+    source->bytes = text;
+    orr_buffer_free(&ansi);
+    return true;
 }

@@ -96,8 +96,7 @@ static uint32_t slot_of(const void *world, orr_id id) {
 }
 
 static const char *kind_of(const void *user, uint32_t slot) {
-    const orr_world *world = user;
-    return orr_text(world, world->bodies.labels[slot].kind);
+    return orr_group_of(user, slot, ORR_BY_KIND);
 }
 
 orr_directory orr_directory_of(const orr_world *world) {

@@ -3,10 +3,15 @@
 #include "match/world.h"
 #include "schema/schema.h"
 
-// The keys of `set` that the physics does not read, and that so wake nothing.
 enum {
+    ACTOR_KEYS = ORR_SET_ANIMATION | ORR_SET_BONE_MATERIALS | ORR_SET_HIT | ORR_SET_HURT,
+    // The keys that a viewer draws by.
+    DEFINITION_KEYS = ORR_SET_MOTION | ORR_SET_TRIGGER | ORR_SET_KIND | ORR_SET_OWNER | ORR_SET_VISIBLE_TO |
+                      ORR_SET_MATERIAL | ORR_SET_MODEL | ORR_SET_SCALE | ORR_SET_AGENT |
+                      (ACTOR_KEYS & ~ORR_SET_ANIMATION),
+    // The keys of `set` that the physics does not read, and that so wake nothing.
     LABEL_KEYS = ORR_SET_LIFETIME | ORR_SET_KIND | ORR_SET_PROPS | ORR_SET_OWNER | ORR_SET_VISIBLE_TO |
-                 ORR_SET_MATERIAL | ORR_SET_MODEL,
+                 ORR_SET_MATERIAL | ORR_SET_MODEL | ACTOR_KEYS,
     POSE_KEYS = ORR_SET_POSITION | ORR_SET_ROTATION,
     OBSTACLE_KEYS = POSE_KEYS | ORR_SET_MOTION | ORR_SET_LAYER | ORR_SET_MASK | ORR_SET_TRIGGER,
 };
@@ -32,14 +37,23 @@ uint32_t orr_place_body(orr_world *world, orr_id id, const orr_body_def *def, or
         return orr_fail(error, ORR_CONFLICT,
                         "there is already a body named \"%s\"; expected a name of its own", def->name);
     if (def->shape.type == ORR_MESH && !check_mesh(world, def, error)) return 0;
-    uint32_t slot = orr_body_add(&world->physics, id, def);
+    // The physics knows a rig as the compound that it is at rest.
+    orr_body_def solid = *def, whole = *def;
+    if (def->shape.type == ORR_RIG && !orr_shape_of_rig(world, def, &solid.shape, error)) return 0;
+    whole.shape.parts = solid.shape.parts;
+    whole.shape.part_count = solid.shape.part_count;
+    if (!orr_check_actor(world, 0, &whole, UINT64_MAX, error)) return 0;
+
+    uint32_t slot = orr_body_add(&world->physics, id, &solid);
     orr_table_follow(&world->bodies, ORR_COLUMNS(ORR_LABEL_COLUMNS), slot);
     orr_enrol(world, id, slot);
     orr_set_name(world, slot, def->name);
     orr_take_labels(world, slot, def, UINT64_MAX);
-    orr_take_part_names(world, slot, &def->shape);
+    orr_take_part_labels(world, slot, &solid.shape);
     orr_set_agent(&world->ai, slot, &def->agent);
     orr_note_coming(&world->ai, slot);
+    orr_take_actor(world, slot, &whole, UINT64_MAX);
+    if (def->shape.type == ORR_RIG) orr_mount_bones(world, orr_actor_of(world, slot), false);
     world->now.next_id = id + 1;
     return slot;
 }
@@ -52,25 +66,37 @@ uint32_t orr_add_body(orr_world *world, const orr_body_def *def, orr_error *erro
     return slot;
 }
 
+// A rig's inertia and its size as an agent are those of its rest pose, whenever they are worked out.
+static void change_physically(orr_world *world, uint32_t slot, const orr_body_def *def, uint64_t keys) {
+    orr_ai *ai = &world->ai;
+    const orr_actor *rig = def->shape.type == ORR_RIG ? orr_actor_of(world, slot) : NULL;
+    if (keys & OBSTACLE_KEYS) orr_note_going(ai, slot);
+    if (rig) orr_mount_bones(world, rig, true);
+    orr_body_change(&world->physics, slot, def, keys);
+    if (keys & OBSTACLE_KEYS) orr_note_coming(ai, slot);
+    if (keys & POSE_KEYS) world->bodies.labels[slot].teleported_at = world->now.tick + 1;
+    if (keys & ORR_SET_AGENT) orr_set_agent(ai, slot, &def->agent);
+    orr_refit_agent(ai, slot);
+    if (keys & (ORR_SET_POSITION | ORR_SET_VELOCITY)) orr_jolt(ai, slot);
+    if (rig) orr_mount_bones(world, rig, false);
+}
+
 bool orr_change_body(orr_world *world, uint32_t slot, const orr_body_def *changes, uint64_t keys,
                      orr_error *error) {
-    orr_ai *ai = &world->ai;
     orr_body_def def;
     orr_describe_body(world, slot, &world->scratch, &def);
-    if (def.shape.type == ORR_MESH && keys & ORR_SET_SCALE && changes->scale != def.scale)
-        return orr_fail(error, ORR_CONFLICT, "`scale` is part of a mesh's shape, which cannot be set");
+    if ((def.shape.type == ORR_MESH || def.shape.type == ORR_RIG) && keys & ORR_SET_SCALE &&
+        changes->scale != def.scale)
+        return orr_fail(error, ORR_CONFLICT, "`scale` is part of a %s's shape, which cannot be set",
+                        def.shape.type == ORR_MESH ? "mesh" : "rig");
     orr_overlay_body(&def, changes, keys);
-    if (!orr_check_body(&def, error) ||
+    if (!orr_check_body(&def, error) || !orr_check_actor(world, slot, &def, keys, error) ||
         (keys & ORR_SET_AGENT && !orr_resolve_agent(world, &def.agent, false, error)))
         return false;
 
-    if (keys & OBSTACLE_KEYS) orr_note_going(ai, slot);
-    if (keys & ~(uint64_t)LABEL_KEYS) orr_body_change(&world->physics, slot, &def, keys);
-    if (keys & OBSTACLE_KEYS) orr_note_coming(ai, slot);
-    if (keys & POSE_KEYS) world->bodies.labels[slot].teleported_at = world->now.tick + 1;
-    if (keys & ORR_SET_AGENT) orr_set_agent(ai, slot, &def.agent);
-    orr_refit_agent(ai, slot);
-    if (keys & (ORR_SET_POSITION | ORR_SET_VELOCITY)) orr_jolt(ai, slot);
+    if (keys & ACTOR_KEYS) orr_take_actor(world, slot, &def, keys);
+    if (keys & ~(uint64_t)LABEL_KEYS) change_physically(world, slot, &def, keys);
+    if (keys & DEFINITION_KEYS) world->bodies.labels[slot].definition_revision++;
     orr_take_labels(world, slot, &def, keys);
     orr_rehash_one(world, slot);
     return true;
@@ -83,8 +109,9 @@ void orr_remove_body(orr_world *world, uint32_t slot) {
     orr_set_agent(&world->ai, slot, &(orr_agent_def){0});
     orr_note_going(&world->ai, slot);
     orr_body_remove(&world->physics, slot); // its last touches still name its parts
+    orr_add_event(world, ORR_REMOVED, id)->to = orr_onlookers_of(world, slot, &world->event_arenas[0]);
+    orr_drop_actor(world, slot);
     orr_release_labels(world, slot);
-    orr_add_event(world, ORR_REMOVED, id);
 }
 
 // Its lifetime is left out, since that counts from whenever it is set.
@@ -92,6 +119,7 @@ void orr_describe_body(const orr_world *world, uint32_t slot, orr_arena *arena, 
     *def = orr_default_body();
     orr_body_describe(&world->physics, slot, arena, def);
     orr_describe_labels(world, slot, arena, def);
+    orr_describe_actor(world, slot, arena, def);
     def->agent = orr_describe_agent(&world->ai, orr_agent_of(&world->ai, slot), arena);
     // A compound's origin can be outside the world while its centre of mass is not.
     for (int axis = 0; axis < 3; axis++)

@@ -49,6 +49,14 @@ static bool drive(orr_world *world, const orr_command *command, uint32_t slot, o
     return orr_drive_body(world, slot, command->controls, &outcome->error);
 }
 
+static bool play(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
+    return orr_play(world, slot, command, &outcome->error);
+}
+
+static bool pose(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
+    return orr_pose_bones(world, slot, command, &outcome->error);
+}
+
 static bool props(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
     orr_heap_ref old = slot ? world->bodies.labels[slot].props : world->now.props;
     orr_buffer *merged = &world->buffer;
@@ -84,6 +92,7 @@ static const struct {
     [ORR_DO_SPAWN] = {spawn, false},    [ORR_DO_REMOVE] = {remove_body, true}, [ORR_DO_SET] = {set, true},
     [ORR_DO_IMPULSE] = {impulse, true}, [ORR_DO_STEER] = {steer, true},        [ORR_DO_PROPS] = {props, true},
     [ORR_DO_EMIT] = {emit, false},      [ORR_DO_END] = {end, false},           [ORR_DO_DRIVE] = {drive, true},
+    [ORR_DO_PLAY] = {play, true},       [ORR_DO_POSE] = {pose, true},
 };
 
 static bool apply(orr_world *world, const orr_command *command, orr_outcome *outcome) {

@@ -1,4 +1,5 @@
-// The tick's events. Their order is that of the tick: commands, begins, ends, arrivals, then expiries.
+// The tick's events. Their order is that of the tick: commands, begins, ends, hits, arrivals, expiries, and
+// then the ends of animations.
 #include "match/world.h"
 
 void orr_begin_events(orr_world *world) {
@@ -9,7 +10,7 @@ void orr_begin_events(orr_world *world) {
     world->events.count = 0;
 }
 
-static const char *keep(orr_world *world, const char *text) {
+const char *orr_keep_for_events(orr_world *world, const char *text) {
     return orr_arena_string(&world->event_arenas[0], text);
 }
 
@@ -25,8 +26,8 @@ void orr_add_touch(void *world, const orr_touch *touch) {
     orr_event *event =
         orr_add_event(world, types[touch->trigger][touch->begins], orr_id_of_shape(world, touch->shape[0]));
     event->b = orr_id_of_shape(world, touch->shape[1]);
-    event->part_a = keep(world, orr_part_name(world, touch->shape[0]));
-    event->part_b = keep(world, orr_part_name(world, touch->shape[1]));
+    event->part_a = orr_keep_for_events(world, orr_part_name(world, touch->shape[0]));
+    event->part_b = orr_keep_for_events(world, orr_part_name(world, touch->shape[1]));
     orr_put_point(event->point, touch->point);
     orr_put_vec3(event->normal, touch->normal);
     event->impulse = touch->impulse;
@@ -40,9 +41,10 @@ void orr_add_reports(orr_world *world) {
 void orr_add_emit(orr_world *world, const orr_command *command) {
     orr_arena *arena = &world->event_arenas[0];
     const char **names = orr_arena_alloc(arena, command->to.count * sizeof *names);
-    for (uint32_t i = 0; i < command->to.count; i++) names[i] = keep(world, command->to.names[i]);
+    for (uint32_t i = 0; i < command->to.count; i++)
+        names[i] = orr_keep_for_events(world, command->to.names[i]);
     orr_event *event = orr_add_event(world, ORR_EMIT, 0);
-    event->name = keep(world, command->name);
+    event->name = orr_keep_for_events(world, command->name);
     event->data =
         (orr_bytes){orr_arena_copy(arena, command->data.data, command->data.size), command->data.size};
     event->to = (orr_names){names, command->to.count};

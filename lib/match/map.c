@@ -6,7 +6,6 @@
 enum { LONGEST_FACE = 16 };
 
 static const float wall_height = 2;
-static const char mesh_name[] = "<map>";
 
 typedef struct walls {
     const orr_map_def *map;
@@ -84,10 +83,10 @@ static bool add_walls(orr_world *world, const orr_map_def *map, orr_error *error
     orr_mesh_def mesh = {self.vertices.items, self.vertices.count / 3, self.triangles.items,
                          self.triangles.count / 3};
     orr_body_def body = orr_default_body();
-    body.shape = (orr_shape){.type = ORR_MESH, .mesh = mesh_name};
+    body.shape = (orr_shape){.type = ORR_MESH, .mesh = ORR_MAP_MESH};
     body.motion = ORR_STATIC;
     bool good = !mesh.triangle_count ||
-                (orr_world_add_mesh(world, mesh_name, &mesh, error) && orr_world_add(world, &body, error));
+                (orr_world_add_mesh(world, ORR_MAP_MESH, &mesh, error) && orr_world_add(world, &body, error));
     ORR_RELEASE_ARRAY(&self.vertices);
     ORR_RELEASE_ARRAY(&self.triangles);
     return good;

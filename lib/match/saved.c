@@ -5,17 +5,14 @@
 #include "physics/saved.h"
 
 #include "base/error.h"
-#include "base/hash.h"
-#include "match/world.h"
-#include "schema/fields.h"
-#include "schema/schema.h"
+#include "match/saved.h"
 
 enum { FORMAT = 1 };
 
 static const uint8_t magic[8] = "ORRSTATE";
 
 typedef struct world_record {
-    uint64_t format, simulation, tick, next_id, meshes, bodies;
+    uint64_t format, simulation, tick, next_id, meshes, bodies, rigs, animations, history;
     orr_bytes props, result;
     bool ended;
 } world_record;
@@ -50,6 +47,9 @@ static const orr_field world_fields[] = {
     WHOLE(world_record, next_id),
     WHOLE(world_record, meshes),
     WHOLE(world_record, bodies),
+    WHOLE(world_record, rigs),
+    WHOLE(world_record, animations),
+    WHOLE(world_record, history),
     {MEMBER(world_record, props, orr_any_map)},
     {MEMBER(world_record, result, orr_any)},
     {MEMBER(world_record, ended, orr_bools)},
@@ -92,20 +92,55 @@ static void save_mesh(const orr_mesh *mesh, orr_save_options options, orr_buffer
     orr_pack_struct(&mesh_table, &record, out);
 }
 
-static void save_body(const orr_world *world, uint32_t slot, orr_arena *arena, orr_buffer *out) {
-    const orr_physics *physics = &world->physics;
+void orr_save_definition(const orr_world *world, uint32_t slot, orr_arena *arena, orr_buffer *out) {
     orr_body_def def;
-    orr_arena_reset(arena);
     orr_describe_body(world, slot, arena, &def);
     orr_pack_body(&def, out);
+}
+
+void orr_save_progress(const orr_world *world, uint32_t slot, orr_arena *arena, orr_buffer *out) {
+    (void)arena;
+    const orr_physics *physics = &world->physics;
     body_record record = {.id = physics->bodies.body[slot].id,
                           .teleported_at = world->bodies.labels[slot].teleported_at,
                           .expires_at = orr_expiry_of(world, slot),
                           .still_seconds = physics->bodies.extent[slot].still_seconds,
                           .rests = !physics->bodies.body[slot].awake_at};
-    if (def.shape.type == ORR_COMPOUND) orr_put_point(record.centre, physics->bodies.position[slot]);
+    if (physics->bodies.traits[slot].compound) orr_put_point(record.centre, physics->bodies.position[slot]);
     orr_pack_struct(&body_table, &record, out);
-    if (def.agent.move != ORR_NO_AGENT) orr_save_agent(&world->ai, orr_agent_of(&world->ai, slot), out);
+}
+
+void orr_save_mind(const orr_world *world, uint32_t slot, orr_arena *arena, orr_buffer *out) {
+    (void)arena;
+    uint32_t agent = orr_agent_of(&world->ai, slot);
+    if (agent) orr_save_agent(&world->ai, agent, out);
+}
+
+void orr_save_plans(const orr_world *world, uint32_t slot, orr_arena *arena, orr_buffer *out) {
+    (void)slot, (void)arena;
+    orr_save_planner(&world->ai, out);
+}
+
+void orr_save_solver(const orr_world *world, uint32_t slot, orr_arena *arena, orr_buffer *out) {
+    (void)slot, (void)arena;
+    orr_buffer contacts = {0};
+    orr_save_contacts(&world->physics, &contacts);
+    orr_pack_struct(&solver_table, &(solver_record){orr_buffer_bytes(&contacts)}, out);
+    orr_buffer_free(&contacts);
+}
+
+static void save_bodies(const orr_world *world, orr_buffer *out) {
+    orr_arena arena = {0};
+    for (uint32_t i = 0; i < world->roster.count; i++) {
+        uint32_t slot = world->roster.items[i].slot;
+        if (!slot) continue;
+        orr_arena_reset(&arena);
+        orr_save_definition(world, slot, &arena, out);
+        orr_save_progress(world, slot, &arena, out);
+        orr_save_actor(world, slot, &arena, out);
+        orr_save_mind(world, slot, &arena, out);
+    }
+    orr_arena_free(&arena);
 }
 
 void orr_world_save(const orr_world *world, orr_save_options options, orr_buffer *out) {
@@ -118,37 +153,27 @@ void orr_world_save(const orr_world *world, orr_save_options options, orr_buffer
                            world->now.next_id,
                            physics->meshes.count,
                            orr_slots_used(&physics->bodies.slots),
+                           world->stage.clips[ORR_RIG_CLIP].list.count,
+                           world->stage.clips[ORR_ANIMATION_CLIP].list.count,
+                           world->history.kept,
                            .props = orr_world_props(world)};
     record.ended = orr_world_ended(world, &record.result);
     orr_buffer_append(out, magic, sizeof magic);
     orr_pack_struct(&world_table, &record, out);
     orr_pack_settings(&world->now.settings, out);
     for (uint32_t i = 0; i < physics->meshes.count; i++) save_mesh(physics->meshes.items[i], options, out);
-    orr_arena arena = {0};
-    for (uint32_t i = 0; i < world->roster.count; i++)
-        if (world->roster.items[i].slot) save_body(world, world->roster.items[i].slot, &arena, out);
-    orr_arena_free(&arena);
-    orr_save_planner(&world->ai, out);
-    orr_buffer contacts = {0};
-    orr_save_contacts(physics, &contacts);
-    orr_pack_struct(&solver_table, &(solver_record){orr_buffer_bytes(&contacts)}, out);
-    orr_buffer_free(&contacts);
+    for (int type = 0; type < ORR_CLIP_TYPES; type++) orr_save_clips(&world->stage.clips[type], options, out);
+    save_bodies(world, out);
+    orr_save_plans(world, 0, NULL, out);
+    orr_save_solver(world, 0, NULL, out);
+    orr_save_history(world, out);
     uint64_t checksum = orr_hash_bytes(out->data + start, out->size - start, 0);
     orr_buffer_append(out, &checksum, sizeof checksum);
 }
 
 // Restoring, into a new world that replaces the caller's only if all goes well
 
-typedef struct restoring {
-    orr_world *world;
-    const orr_world *old; // may have the meshes
-    orr_bytes in;
-    orr_arena arena;
-    orr_indices resting;
-    orr_error *error;
-} restoring;
-
-static bool restore_mesh(restoring *state) {
+static bool restore_mesh(orr_restoring *state) {
     mesh_record record;
     orr_arena_reset(&state->arena);
     if (!orr_unpack_struct(&mesh_table, &state->in, &state->arena, &record, state->error)) return false;
@@ -169,7 +194,7 @@ static bool restore_mesh(restoring *state) {
     return orr_world_add_mesh(state->world, record.name, &def, state->error);
 }
 
-static bool restore_body(restoring *state) {
+static bool restore_body(orr_restoring *state) {
     orr_world *world = state->world;
     orr_body_def def;
     body_record record;
@@ -183,15 +208,17 @@ static bool restore_body(restoring *state) {
     uint32_t slot = orr_place_body(world, record.id, &def, state->error),
              agent = orr_agent_of(&world->ai, slot);
     if (!slot) return false;
-    if (def.shape.type == ORR_COMPOUND) world->physics.bodies.position[slot] = orr_point_at(record.centre);
+    if (world->physics.bodies.traits[slot].compound)
+        world->physics.bodies.position[slot] = orr_point_at(record.centre);
     world->physics.bodies.extent[slot].still_seconds = record.still_seconds;
     world->bodies.labels[slot].teleported_at = record.teleported_at;
     orr_set_expiry(world, slot, record.expires_at);
     if (record.rests && !agent) *ORR_APPEND(&state->resting) = slot;
-    return !agent || orr_restore_agent(&world->ai, agent, &state->in, &state->arena, state->error);
+    return orr_restore_actor(state, slot) &&
+           (!agent || orr_restore_agent(&world->ai, agent, &state->in, &state->arena, state->error));
 }
 
-static bool restore_header(restoring *state, world_record *record) {
+static bool restore_header(orr_restoring *state, world_record *record) {
     orr_world *world = state->world;
     orr_settings settings;
     if (!orr_unpack_struct(&world_table, &state->in, &state->arena, record, state->error)) return false;
@@ -208,13 +235,16 @@ static bool restore_header(restoring *state, world_record *record) {
     return true;
 }
 
-static bool restore_all(restoring *state) {
+static bool restore_all(orr_restoring *state) {
     orr_world *world = state->world;
     world_record record;
     solver_record solver;
     if (!restore_header(state, &record)) return false;
     for (uint64_t i = 0; i < record.meshes; i++)
         if (!restore_mesh(state)) return false;
+    if (!orr_restore_clips(state, ORR_RIG_CLIP, record.rigs) ||
+        !orr_restore_clips(state, ORR_ANIMATION_CLIP, record.animations))
+        return false;
     for (uint64_t i = 0; i < record.bodies; i++)
         if (!restore_body(state)) return false;
     if (record.next_id < world->now.next_id)
@@ -229,7 +259,7 @@ static bool restore_all(restoring *state) {
                                               world->ai.directory.slot_of, state->error))
         return false;
     for (uint32_t i = 0; i < world->roster.count; i++) orr_rehash_one(world, world->roster.items[i].slot);
-    return true;
+    return orr_restore_history(state, record.history);
 }
 
 bool orr_world_restore(orr_world *world, orr_bytes saved, orr_error *error) {
@@ -243,7 +273,7 @@ bool orr_world_restore(orr_world *world, orr_bytes saved, orr_error *error) {
     if (checksum != orr_hash_bytes(saved.data, saved.size, 0))
         return orr_fail(error, ORR_INVALID, "the saved state is damaged or cut short: its checksum is wrong");
     orr_error cause;
-    restoring state = {
+    orr_restoring state = {
         orr_world_create(), world, {saved.data + sizeof magic, saved.size - sizeof magic}, .error = &cause};
     bool restored =
         restore_all(&state) || orr_fail(error, cause.status, "the saved state is refused: %s", cause.message);

@@ -10,6 +10,7 @@ void orr_world_step(orr_world *world, const orr_command *commands, size_t count,
     orr_physics *physics = &world->physics;
     orr_ai *ai = &world->ai;
     bool over = world->now.ended;
+    orr_id next_id = world->now.next_id;
 
     orr_begin_events(world);
     orr_apply_commands(world, commands, count, outcomes);
@@ -34,12 +35,16 @@ void orr_world_step(orr_world *world, const orr_command *commands, size_t count,
 
     orr_sense(physics);
     orr_report_touches(physics);
+    orr_find_hits(world);
     orr_add_reports(world);
+    orr_remember(world, next_id);
     done(world, ORR_PHASE_EVENTS);
 
     orr_reap(world, orr_integrate(physics));
     done(world, ORR_PHASE_INTEGRATION);
-    const orr_indices *rested = orr_settle(physics, ++world->now.tick);
+    const orr_indices *rested = orr_settle(physics, world->now.tick + 1);
+    orr_animate(world);
+    world->now.tick++;
     done(world, ORR_PHASE_SLEEP);
     orr_rehash(world, rested);
     orr_rehash(world, &physics->awake_bodies);

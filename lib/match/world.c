@@ -25,7 +25,9 @@ void orr_world_copy(orr_world *to, const orr_world *from) {
     ORR_ASSIGN(&to->roster, &from->roster);
     ORR_ASSIGN(&to->mortals, &from->mortals);
     orr_index_copy(&to->names, &from->names);
-    orr_index_copy(&to->kinds, &from->kinds);
+    for (int by = 0; by < ORR_GROUPINGS; by++) orr_index_copy(&to->groups[by], &from->groups[by]);
+    orr_stage_copy(&to->stage, &from->stage);
+    orr_history_copy(&to->history, &from->history);
     orr_heap_copy(&to->heap, &from->heap);
     to->events.count = 0;
 }
@@ -36,7 +38,9 @@ void orr_world_destroy(orr_world *world) {
     orr_ai_free(&world->ai);
     orr_table_free(&world->bodies, ORR_COLUMNS(ORR_LABEL_COLUMNS));
     orr_index_free(&world->names);
-    orr_index_free(&world->kinds);
+    for (int by = 0; by < ORR_GROUPINGS; by++) orr_index_free(&world->groups[by]);
+    orr_stage_free(&world->stage);
+    orr_history_free(&world->history);
     orr_heap_free(&world->heap);
     orr_arena_free(&world->event_arenas[0]);
     orr_arena_free(&world->event_arenas[1]);

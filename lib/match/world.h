@@ -3,21 +3,37 @@
 #pragma once
 
 #include "ai/ai.h"
+#include "base/hash.h"
+#include "match/actors.h"
+#include "match/history.h"
 #include "orrery/query.h"
 #include "orrery/state.h"
+#include "schema/fields.h"
+#include "schema/rig.h"
+#include "schema/schema.h"
+
+#define ORR_MAP_MESH "<map>"
+
+typedef enum orr_grouping { ORR_BY_KIND, ORR_BY_OWNER, ORR_GROUPINGS } orr_grouping;
+
+typedef struct orr_membership {
+    orr_heap_ref label;
+    uint32_t next, previous;
+} orr_membership;
 
 // What a body is to the game. The strings and props are in the world's heap.
 typedef struct orr_body_labels {
-    orr_heap_ref name, kind, props, owner, material, model;
-    orr_heap_ref visible_to; // strings, end to end
-    orr_heap_ref part_names; // likewise, with "" for a part that has none
-    uint32_t next_of_kind, previous_of_kind;
-    uint32_t mortal_at; // its place among the mortals plus one, or 0
     uint64_t teleported_at;
+    uint32_t definition_revision, props_revision;
+    orr_heap_ref visible_to;      // strings, end to end
+    orr_heap_ref part_labels;     // likewise: each part's name and material, or "" for none
+    uint32_t actor_at, mortal_at; // its places among those plus one, or 0
+    orr_heap_ref name, props, material, model;
+    orr_membership groups[ORR_GROUPINGS];
 } orr_body_labels;
 
 typedef struct orr_digest {
-    uint64_t salt; // from its id and props
+    uint64_t salt; // from its id, its props and its state as an actor
     uint64_t hash; // its share of the world's
 } orr_digest;
 
@@ -39,6 +55,7 @@ typedef struct orr_progress {
     orr_id next_id;
     uint64_t bodies_hash; // the sum of the digests
     orr_heap_ref props, result;
+    uint32_t hidden_bodies;
     bool ended;
 } orr_progress;
 
@@ -47,10 +64,12 @@ struct orr_world {
     orr_progress now;
     orr_physics physics;
     orr_ai ai;
+    orr_stage stage;
+    orr_history history;
     ORR_TABLE(ORR_LABEL_COLUMNS) bodies;
     ORR_ARRAY(orr_roster_entry) roster; // in id order
     ORR_ARRAY(orr_mortal) mortals;
-    orr_index names, kinds; // of a kind, only the first body of its list
+    orr_index names, groups[ORR_GROUPINGS];
     orr_heap heap;
 
     // The last tick's events. Their strings alternate between two arenas, so that a command may point at
@@ -74,14 +93,22 @@ uint32_t orr_slot_of(const orr_world *world, orr_id id);
 uint32_t orr_slot_named(const orr_world *world, const char *name);
 uint32_t orr_resolve(const orr_world *world, orr_body_ref ref, orr_error *error);
 void orr_set_name(orr_world *world, uint32_t slot, const char *name);
-void orr_set_kind(orr_world *world, uint32_t slot, const char *kind);
+
+// groups.c
+void orr_set_group(orr_world *world, uint32_t slot, orr_grouping by, const char *label);
+
+// players.c. With no audience, all is shown.
+bool orr_is_shown(const orr_world *world, uint32_t slot, const orr_audience *audience);
+uint32_t orr_slot_shown(const orr_world *world, orr_body_ref ref, const orr_audience *audience);
 
 // labels.c
 void orr_take_labels(orr_world *world, uint32_t slot, const orr_body_def *def, uint64_t keys);
-void orr_take_part_names(orr_world *world, uint32_t slot, const orr_shape *shape);
+void orr_take_part_labels(orr_world *world, uint32_t slot, const orr_shape *shape);
 void orr_release_labels(orr_world *world, uint32_t slot);
 // Copies them into the arena. `def` has its shape already.
 void orr_describe_labels(const orr_world *world, uint32_t slot, orr_arena *arena, orr_body_def *def);
+// Its `visible_to`, and then its owner if it has both. The strings are copied into the arena.
+orr_names orr_onlookers_of(const orr_world *world, uint32_t slot, orr_arena *arena);
 const char *orr_part_name(const orr_world *world, uint32_t shape);
 void orr_set_props(orr_world *world, uint32_t slot, orr_bytes props);
 
@@ -119,6 +146,8 @@ void orr_apply_commands(orr_world *world, const orr_command *commands, size_t co
 // events.c
 void orr_begin_events(orr_world *world);
 orr_event *orr_add_event(orr_world *world, orr_event_type type, orr_id a);
+// A copy that lasts as long as the events do.
+const char *orr_keep_for_events(orr_world *world, const char *text);
 void orr_add_touch(void *world, const orr_touch *touch);
 void orr_add_reports(orr_world *world);
 void orr_add_emit(orr_world *world, const orr_command *command);
@@ -138,4 +167,39 @@ static inline orr_id orr_id_of_shape(const orr_world *world, uint32_t shape) {
 
 static inline const char *orr_text(const orr_world *world, orr_heap_ref blob) {
     return orr_heap_data(&world->heap, blob);
+}
+
+static inline uint32_t orr_hash_label(const char *text) {
+    return (uint32_t)orr_hash_bytes(text, strlen(text), 0);
+}
+
+// Its kind or its owner, or NULL.
+static inline const char *orr_group_of(const orr_world *world, uint32_t slot, orr_grouping by) {
+    return orr_text(world, world->bodies.labels[slot].groups[by].label);
+}
+
+// Or NULL.
+static inline orr_actor *orr_actor_of(const orr_world *world, uint32_t slot) {
+    uint32_t at = world->bodies.labels[slot].actor_at;
+    return at ? &world->stage.actors.items[at - 1] : NULL;
+}
+
+// They hold until something is next stored in the heap.
+static inline orr_bone *orr_bones_of(const orr_world *world, const orr_actor *actor) {
+    return (orr_bone *)&world->heap.words.items[actor->bones];
+}
+
+static inline uint32_t orr_bone_count(const orr_world *world, const orr_actor *actor) {
+    return (uint32_t)(orr_heap_size(&world->heap, actor->bones) / sizeof(orr_bone));
+}
+
+// Or NULL.
+static inline const char *orr_animation_name(const orr_world *world, const orr_actor *actor) {
+    const orr_clip *clip = orr_clip_of(&world->stage, ORR_ANIMATION_CLIP, actor->animation);
+    return clip ? clip->name : NULL;
+}
+
+// How far into its animation the end of this tick will find it, before that loops or ends.
+static inline double orr_playback_after_tick(const orr_world *world, const orr_actor *actor) {
+    return actor->playback.seconds + actor->playback.speed / world->now.settings.tick_rate;
 }

@@ -1,11 +1,10 @@
 // The keys of a body, and of a compound's parts.
 #include "base/error.h"
 #include "schema/fields.h"
+#include "schema/rig.h"
 #include "schema/schema.h"
 
-// Rotations and planes need not be of unit length, but must be far enough from 0 and infinity to become so.
 #define SHORTEST_DIRECTION 0.001
-#define ROTATION ORR_WITHIN(1000), .min_length = SHORTEST_DIRECTION
 #define SIZE ORR_RANGE(ORR_MIN_SIZE, ORR_MAX_DISTANCE)
 
 _Static_assert(offsetof(orr_shape, half_length) == offsetof(orr_shape, radius) + sizeof(float),
@@ -46,13 +45,14 @@ static const orr_field part_fields[] = {
     {SPHERE(orr_part)},
     {CAPSULE(orr_part)},
     {ORR_FIELD("position", orr_floats, orr_part, position), ORR_WITHIN(ORR_MAX_DISTANCE)},
-    {ORR_FIELD("rotation", orr_floats, orr_part, rotation), ROTATION},
+    {ORR_FIELD("rotation", orr_floats, orr_part, rotation), ORR_ROTATION},
     {ORR_FIELD("name", orr_label, orr_part, name)},
+    {ORR_FIELD("material", orr_label, orr_part, material)},
 };
 
-static const orr_table part_table = {"a part of \"shapes\"", ORR_ROWS(orr_part, part_fields),
-                                     .defaults = &(const orr_part){.rotation = {0, 0, 0, 1}},
-                                     .variant_at = offsetof(orr_part, shape.type), .conflict = part_conflict};
+const orr_table orr_part_table = {"a part of \"shapes\"", ORR_ROWS(orr_part, part_fields),
+                                  .defaults = &(const orr_part){.rotation = {0, 0, 0, 1}},
+                                  .variant_at = offsetof(orr_part, shape.type), .conflict = part_conflict};
 
 // Saved states leave these out, so changing one changes the meaning of old files.
 static const orr_body_def defaults = {
@@ -79,12 +79,13 @@ static const orr_field body_fields[] = {
      .at = offsetof(orr_body_def, shape.parts),
      SHAPE(ORR_COMPOUND),
      ORR_RANGE(1, ORR_MAX_PARTS),
-     .table = &part_table},
+     .table = &orr_part_table},
+    {ORR_FIELD("rig", orr_label, orr_body_def, shape.rig), SHAPE(ORR_RIG)},
     {BODY(name, orr_label, 0)},
     {BODY(motion, orr_word, ORR_SET_MOTION),
      .words = ORR_WORDS([ORR_DYNAMIC] = "dynamic", [ORR_KINEMATIC] = "kinematic", [ORR_STATIC] = "static")},
     {BODY(position, orr_doubles, ORR_SET_POSITION), ORR_WITHIN(ORR_MAX_DISTANCE)},
-    {BODY(rotation, orr_floats, ORR_SET_ROTATION), ROTATION},
+    {BODY(rotation, orr_floats, ORR_SET_ROTATION), ORR_ROTATION},
     {BODY(velocity, orr_floats, ORR_SET_VELOCITY), ORR_MAGNITUDE(ORR_MAX_SPEED)},
     {BODY(angular_velocity, orr_floats, ORR_SET_ANGULAR_VELOCITY), ORR_MAGNITUDE(ORR_MAX_SPIN)},
     {BODY(density, orr_floats, ORR_SET_DENSITY), ORR_RANGE(ORR_MIN_DENSITY, ORR_MAX_DENSITY)},
@@ -109,6 +110,10 @@ static const orr_field body_fields[] = {
     {BODY(model, orr_label, ORR_SET_MODEL)},
     {BODY(scale, orr_floats, ORR_SET_SCALE), ORR_RANGE(1e-4, 1e4)},
     {BODY(agent, orr_agent, ORR_SET_AGENT)},
+    {BODY(animation, orr_label, ORR_SET_ANIMATION)},
+    {BODY(bone_materials, orr_any_map, ORR_SET_BONE_MATERIALS)},
+    {BODY(hit, orr_parts, ORR_SET_HIT)},
+    {BODY(hurt, orr_parts, ORR_SET_HURT)},
 };
 
 static bool is_scenery(const orr_body_def *def) {
@@ -118,6 +123,26 @@ static bool is_scenery(const orr_body_def *def) {
 static void complete_body(void *object, const orr_value *map) {
     orr_body_def *def = object;
     if (is_scenery(def) && !orr_value_get(map, "motion")) def->motion = ORR_STATIC;
+}
+
+static const char *actor_conflict(const orr_body_def *def, orr_error *error) {
+    const char *of_rig = def->animation ? "animation" : def->bone_materials.size ? "bone_materials" : NULL;
+    const char *of_boxes = !orr_parts.is_empty(&def->hit)    ? "hit"
+                           : !orr_parts.is_empty(&def->hurt) ? "hurt"
+                                                             : NULL;
+    if (of_rig && def->shape.type != ORR_RIG) {
+        orr_fail(error, ORR_INVALID, "a body with no bones cannot have \"%s\"; expected a \"rig\"", of_rig);
+        return of_rig;
+    }
+    if (def->animation && def->motion == ORR_STATIC) {
+        orr_fail(error, ORR_INVALID,
+                 "a static rig cannot have an \"animation\"; expected it to be \"kinematic\"");
+        return "animation";
+    }
+    if (!of_boxes || !is_scenery(def)) return shape_conflict(&def->shape, error);
+    orr_fail(error, ORR_INVALID, "a plane or mesh cannot have \"%s\"; expected a shape that can move",
+             of_boxes);
+    return of_boxes;
 }
 
 static const char *body_conflict(const void *object, orr_error *error) {
@@ -133,7 +158,7 @@ static const char *body_conflict(const void *object, orr_error *error) {
     else if (agent && def->motion != ORR_DYNAMIC)
         orr_fail(error, ORR_INVALID, "an agent moves itself; expected its \"motion\" to be \"dynamic\"");
     else
-        return shape_conflict(&def->shape, error);
+        return actor_conflict(def, error);
     return "motion";
 }
 
@@ -142,7 +167,6 @@ const orr_table orr_body_table = {
     ORR_ROWS(orr_body_def, body_fields),
     .defaults = &defaults,
     .variant_at = offsetof(orr_body_def, shape.type),
-    .later_keys = ORR_WORDS("rig"),
     .complete = complete_body,
     .conflict = body_conflict,
 };

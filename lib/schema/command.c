@@ -1,6 +1,7 @@
 // The keys of each command. A `set` has those of a body as well.
 #include "base/error.h"
 #include "schema/fields.h"
+#include "schema/rig.h"
 #include "schema/schema.h"
 
 enum {
@@ -13,13 +14,16 @@ enum {
     EMIT = ORR_VARIANT(ORR_DO_EMIT),
     END = ORR_VARIANT(ORR_DO_END),
     DRIVE = ORR_VARIANT(ORR_DO_DRIVE),
-    ON_A_BODY = REMOVE | SET | IMPULSE | STEER | DRIVE,
+    PLAY = ORR_VARIANT(ORR_DO_PLAY),
+    POSE = ORR_VARIANT(ORR_DO_POSE),
+    ON_A_BODY = REMOVE | SET | IMPULSE | STEER | DRIVE | PLAY | POSE,
 };
 
 static const char *const words[ORR_COMMAND_TYPE_COUNT + 1] = {
     [ORR_DO_SPAWN] = "spawn",     [ORR_DO_REMOVE] = "remove", [ORR_DO_SET] = "set",
     [ORR_DO_IMPULSE] = "impulse", [ORR_DO_STEER] = "steer",   [ORR_DO_PROPS] = "props",
     [ORR_DO_EMIT] = "emit",       [ORR_DO_END] = "end",       [ORR_DO_DRIVE] = "drive",
+    [ORR_DO_PLAY] = "play",       [ORR_DO_POSE] = "pose",
 };
 
 #define MAY(commands, member, type) ORR_FIELD(#member, type, orr_command, member), .only = (commands)
@@ -40,6 +44,10 @@ static const orr_field fields[] = {
     {MAY(EMIT, data, orr_any)},
     {MAY(EMIT, to, orr_labels)},
     {MAY(END, result, orr_any)},
+    {MUST(PLAY, animation, orr_label), .may_be_empty = true},
+    {MAY(PLAY, speed, orr_floats), ORR_RANGE(ORR_SLOWEST_PLAY, ORR_FASTEST_PLAY), .zero_is_none = true},
+    {MAY(PLAY | POSE, blend, orr_floats), ORR_RANGE(0, ORR_LONGEST_ANIMATION)},
+    {MUST(POSE, bones, orr_list), ORR_RANGE(1, ORR_MAX_PARTS), .table = &orr_bone_pose_table},
 };
 
 static const char *conflict(const void *object, orr_error *error) {

@@ -99,9 +99,10 @@ static bool read_labels(const orr_field *field, const orr_value *value, void *me
 static bool check_labels(const orr_field *field, const void *member, orr_error *error) {
     const orr_names *list = member;
     if (!list->names) return orr_fail(error, ORR_INVALID, "\"%s\" is NULL, but has a count", field->key);
-    if (list->count > MAX_LABELS)
-        return orr_fail(error, ORR_LIMIT, "\"%s\" has %u names; the limit is %d", field->key, list->count,
-                        MAX_LABELS);
+    uint32_t most = field->max > 0 ? (uint32_t)field->max : MAX_LABELS;
+    if (list->count > most)
+        return orr_fail(error, ORR_LIMIT, "\"%s\" has %u names; the limit is %u", field->key, list->count,
+                        most);
     for (uint32_t i = 0; i < list->count; i++)
         if (!check_label(field, &list->names[i], error)) return false;
     return true;

@@ -11,7 +11,7 @@ extern const orr_field_type orr_word;      // an enum
 extern const orr_field_type orr_label;     // a short string, or NULL
 extern const orr_field_type orr_hash;      // uint64_t, as 16 hex digits
 extern const orr_field_type orr_blob;      // orr_bytes, raw, pointing into the source
-extern const orr_field_type orr_labels;    // orr_names
+extern const orr_field_type orr_labels;    // orr_names; `max` of them, or else 1,024
 extern const orr_field_type orr_nested;    // a struct, with its `table`
 extern const orr_field_type orr_list;      // a pointer to structs and then a uint32_t count, within the range
 extern const orr_field_type orr_any;       // orr_bytes: the game's own value, packed

@@ -13,6 +13,7 @@ static const orr_field fields[] = {
     {SETTING(sleep, orr_bools)},
     {SETTING(events, orr_bools)},
     {SETTING(seed, orr_whole), ORR_RANGE(0, ORR_MAX_ID)},
+    {SETTING(history, orr_whole), ORR_RANGE(0, ORR_MAX_HISTORY)},
 };
 
 const orr_table orr_settings_table = {"a scene", ORR_ROWS(orr_settings, fields), .defaults = &defaults};

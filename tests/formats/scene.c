@@ -102,7 +102,7 @@ Test(scene_file, a_fault_is_named_with_its_line_and_column) {
         {"{'sphere': 1, 'agent': {}}", "2:24: 'max_speed' is missing"},
         {"{'sphere': 1, 'motion': 'static', 'agent': {'max_speed': 1}}", "an agent moves itself"},
         {"{'sphere': 1, 'agent': {'max_speed': 1, 'move': 'cart'}}", "such as 'car'"},
-        {"{'rig': 'fighter.txt'}", "does not have the key 'rig'"},
+        {"{'rig': 'fighter.txt'}", "fighter.txt: cannot read it"},
         {"{'sphere': 1, 'name': 'a'},\n{'sphere': 1, 'name': 'a'}", "scene.json:3:23: "},
         {"{'sphere': 1, 'agent': {'max_speed': 1, 'steer':\n[{'do': 'seek', 'target': [0, 0, 0]},\n{'do': "
          "'seek', 'target': 'nobody'}]}}",
@@ -111,7 +111,7 @@ Test(scene_file, a_fault_is_named_with_its_line_and_column) {
         {"{'mesh': 'broken.obj'}", "broken.obj:2:5: "},
         {"], 'bodies': [", "'bodies' is given twice"},
         {"], 'gravty': [", "nearest known one is 'gravity'"},
-        {"], 'rules': [", "does not have the key 'rules'"},
+        {"], 'rules': [", "'rules' is a list of 0; expected a string"},
     };
     for (size_t i = 0; i < ORR_COUNT_OF(cases); i++) {
         orr_error error = {0};

@@ -133,6 +133,7 @@ typedef struct orr_body_state {
     orr_agent_state agent;
     const char *owner;        // or NULL
     const char *animation;    // that a rig is playing or has played to its end, or NULL
+    uint32_t bone_count;      // 0 unless it is a rig
     double animation_seconds; // how far into it the rig is
 } orr_body_state;
 

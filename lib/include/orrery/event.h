@@ -30,8 +30,8 @@ typedef struct orr_event {
     float impulse;               // contact_begin: along the normal during this tick, in N s
     const char *name;            // emit: these three are the command's. hit, animation_end: a's animation
     orr_bytes data;
-    orr_names to;
-    float speed; // hit: of the hit box against the hurt box, in m/s
+    orr_names to; // also, for the removal of a hidden body: its `visible_to` and its owner
+    float speed;  // hit: of the hit box against the hurt box, in m/s
 } orr_event;
 
 // As traces and snapshots have it: "contact_begin".

@@ -10,7 +10,8 @@ ORR_API void orr_world_copy(orr_world *to, const orr_world *from);
 
 typedef enum orr_save_options {
     ORR_SAVE_ALL = 0,
-    ORR_SAVE_WITHOUT_MESHES = 1, // only names them: the world that restores it must have them already
+    ORR_SAVE_WITHOUT_MESHES =
+        1, // only names meshes, rigs and animations: the world that restores it must have them already
 } orr_save_options;
 
 // Appends the world to `out`, as bytes that any CPU and every later release can read.

@@ -1,0 +1,57 @@
+// Shapes that are not where their body put them.
+#include "physics/posing.h"
+
+#include "base/wide_angles.h"
+
+orr_part_pose orr_part_pose_of(const orr_physics *physics, uint32_t shape) {
+    orr_part_pose pose;
+    memcpy(pose.position, physics->shapes.source[shape].given, sizeof pose.position);
+    memcpy(pose.rotation, physics->shapes.mount[shape].rotation.raw, sizeof pose.rotation);
+    return pose;
+}
+
+void orr_pose_parts(orr_physics *physics, uint32_t body, const orr_part_pose *poses) {
+    float reach = 0;
+    ORR_EACH_SHAPE(shape, physics, body) {
+        const orr_solid *solid = &physics->shapes.solid[shape];
+        orr_mount *mount = &physics->shapes.mount[shape];
+        memcpy(physics->shapes.source[shape].given, poses->position, sizeof poses->position);
+        mount->offset = glms_vec3_sub(orr_vec3(poses->position), physics->bodies.traits[body].centre);
+        mount->rotation = orr_unit_rotation(poses->rotation);
+        mount->swing_radius = glms_vec3_norm(mount->offset) + glms_vec3_norm(solid->half);
+        reach = w_max(reach, mount->swing_radius + solid->radius);
+        poses++;
+    }
+    physics->bodies.extent[body].reach = reach;
+    physics->tallies.placed = false;
+}
+
+bool orr_is_unit_rotation(const float xyzw[4]) {
+    return w_abs(glms_vec3_norm2(orr_vec3(xyzw)) + xyzw[3] * xyzw[3] - 1) < 0.001F;
+}
+
+versors orr_mix_rotations(versors from, versors to, float share) {
+    versors change = glms_quat_mul(to, glms_quat_conjugate(from));
+    vec3s axis = glms_vec3_scale((vec3s){{change.x, change.y, change.z}}, change.w < 0 ? -1 : 1);
+    float sine = glms_vec3_norm(axis);
+    if (share == 0 || sine < 1e-7F) return from;
+    vec3s turn = glms_vec3_scale(axis, 2 * share * w_atan2(sine, w_abs(change.w)) / sine);
+    return orr_unit_rotation(glms_quat_mul(orr_turn_by(turn), from).raw);
+}
+
+// The shape stays where it is, and the probe is carried to where it has the same view of it.
+orr_meeting orr_cast_elsewhere(const orr_physics *physics, uint32_t shape, const orr_placement *placement,
+                               const orr_loose_solid *probe, vec3s travel) {
+    const orr_solid *solid = &physics->shapes.solid[shape];
+    versors turn = glms_quat_mul(solid->rotation, glms_quat_conjugate(placement->rotation));
+    orr_loose_solid carried = *probe;
+    carried.solid.centre =
+        orr_shifted(&solid->centre, orr_rotate(turn, orr_between(&placement->centre, &probe->solid.centre)));
+    carried.solid.rotation = glms_quat_mul(turn, probe->solid.rotation);
+    orr_cast cast = {
+        .shape = shape, .loose = &carried, .travel = orr_rotate(turn, travel), .wants_point = true};
+    orr_meeting meeting = orr_cast_one(physics, &cast);
+    meeting.normal = orr_unrotate(turn, meeting.normal);
+    meeting.point = orr_unrotate(turn, meeting.point);
+    return meeting;
+}
