@@ -37,7 +37,16 @@ bool orr_load_map(orr_loader *self, const orr_value *name, orr_reading *reading)
 bool orr_load_model(orr_loader *self, const orr_value *name, orr_reading *reading);
 bool orr_load_mesh(orr_loader *self, const orr_value *name, orr_reading *reading);
 bool orr_load_rig(orr_loader *self, const orr_value *name, orr_reading *reading);
-// These take the value of the scene's key, or NULL.
+
+typedef struct orr_preload_keys {
+    orr_names meshes, models, rigs;
+} orr_preload_keys;
+
+extern const orr_table orr_preload_table;
+// A const orr_value *, which is a map from names to animations that are yet to be read.
+extern const orr_field_type orr_unread_animations;
+
+// These take the value of the scene's key, once its table has read it, or NULL.
 bool orr_preload(orr_loader *self, const orr_value *preload, orr_reading *reading);
 bool orr_load_animations(orr_loader *self, const orr_value *animations, orr_reading *reading);
 

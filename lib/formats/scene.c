@@ -34,8 +34,9 @@ typedef struct loader {
 
 typedef struct scene_keys {
     uint32_t format;
-    const orr_value *bodies, *animations, *preload;
-    const char *map, *rules;
+    const orr_value *bodies, *animations;
+    orr_preload_keys preload;
+    const char *map, *rules, *schema;
     orr_bytes params;
 } scene_keys;
 
@@ -43,15 +44,18 @@ typedef struct scene_keys {
 
 static const orr_field scene_fields[] = {
     {KEY(format, orr_whole), ORR_RANGE(SCENE_FORMAT, SCENE_FORMAT)},
-    {KEY(bodies, orr_unread)},
+    {KEY(bodies, orr_unread), .table = &orr_body_table},
     {KEY(map, orr_label)},
     {KEY(rules, orr_label)},
     {KEY(params, orr_any_map)},
-    {KEY(animations, orr_unread)},
-    {KEY(preload, orr_unread)},
+    {KEY(animations, orr_unread_animations), .table = &orr_animation_table},
+    {KEY(preload, orr_nested), .table = &orr_preload_table},
+    {ORR_FIELD("$schema", orr_label, scene_keys, schema)}, // for editors
 };
 
 static const orr_table scene_table = {"a scene", ORR_ROWS(scene_keys, scene_fields)};
+
+const orr_table *const orr_scene_tables[] = {&scene_table, &orr_settings_table, &orr_look_table, NULL};
 
 static bool configure(const loader *self, const orr_value *scene, scene_keys *keys, orr_reading *reading) {
     const orr_value *format = orr_value_get(scene, "format");
@@ -188,13 +192,13 @@ static bool read_scene(loader *self, const orr_source *source, bool with_script,
     orr_json_stream bodies = {"bodies", take_body, self};
     scene_keys keys = {0};
     const orr_value *scene = orr_json_read(source, 0, source->bytes.size, &bodies, &reading);
-    bool good = scene && configure(self, scene, &keys, &reading) &&
-                take_params(files, keys.params, &reading) &&
-                orr_load_map(files, orr_value_get(scene, "map"), &reading) &&
-                steer_waiting_agents(self, &reading) && orr_preload(files, keys.preload, &reading) &&
-                orr_load_animations(files, keys.animations, &reading) && start_animations(self, &reading) &&
-                orr_finish_look(files, orr_value_get(scene, "materials"), &reading) &&
-                (!keys.rules || !with_script || load_script(files, orr_value_get(scene, "rules"), &reading));
+    bool good =
+        scene && configure(self, scene, &keys, &reading) && take_params(files, keys.params, &reading) &&
+        orr_load_map(files, orr_value_get(scene, "map"), &reading) && steer_waiting_agents(self, &reading) &&
+        orr_preload(files, orr_value_get(scene, "preload"), &reading) &&
+        orr_load_animations(files, keys.animations, &reading) && start_animations(self, &reading) &&
+        orr_finish_look(files, orr_value_get(scene, "materials"), &reading) &&
+        (!keys.rules || !with_script || load_script(files, orr_value_get(scene, "rules"), &reading));
     files->scene->rules = keys.rules;
     if (!good && !files->blamed) orr_blame(source, reading.offset, error);
     return good;

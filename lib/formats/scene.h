@@ -5,6 +5,9 @@
 #include "orrery/scene.h"
 #include "schema/look.h"
 
+// Between them they have the keys of a scene's top map. Ends with NULL.
+extern const orr_table *const orr_scene_tables[];
+
 // All zero loads the scene as it is written.
 typedef struct orr_scene_options {
     bool has_seed;

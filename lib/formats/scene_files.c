@@ -92,24 +92,28 @@ static bool load_each(orr_loader *self, const orr_value *names, file_loader *loa
     return true;
 }
 
-typedef struct preload_keys {
-    orr_names meshes, models, rigs;
-} preload_keys;
-
 static const orr_field preload_fields[] = {
-    {ORR_FIELD("meshes", orr_labels, preload_keys, meshes)},
-    {ORR_FIELD("models", orr_labels, preload_keys, models)},
-    {ORR_FIELD("rigs", orr_labels, preload_keys, rigs)},
+    {ORR_FIELD("meshes", orr_labels, orr_preload_keys, meshes)},
+    {ORR_FIELD("models", orr_labels, orr_preload_keys, models)},
+    {ORR_FIELD("rigs", orr_labels, orr_preload_keys, rigs)},
 };
 
-static const orr_table preload_table = {"\"preload\"", ORR_ROWS(preload_keys, preload_fields)};
+const orr_table orr_preload_table = {"\"preload\"", ORR_ROWS(orr_preload_keys, preload_fields)};
 
 bool orr_preload(orr_loader *self, const orr_value *preload, orr_reading *reading) {
-    return !preload || (orr_read_struct(&preload_table, preload, &(preload_keys){0}, reading) &&
-                        load_each(self, orr_value_get(preload, "meshes"), orr_load_mesh, reading) &&
-                        load_each(self, orr_value_get(preload, "models"), orr_load_model, reading) &&
-                        load_each(self, orr_value_get(preload, "rigs"), orr_load_rig, reading));
+    return load_each(self, orr_value_get(preload, "meshes"), orr_load_mesh, reading) &&
+           load_each(self, orr_value_get(preload, "models"), orr_load_model, reading) &&
+           load_each(self, orr_value_get(preload, "rigs"), orr_load_rig, reading);
 }
+
+static bool read_animations(const orr_field *field, const orr_value *value, void *member,
+                            orr_reading *reading) {
+    return value->type == ORR_MAP ? orr_unread.read(field, value, member, reading)
+                                  : orr_refuse_value(field, value, "a map from names to animations", reading);
+}
+
+const orr_field_type orr_unread_animations = {read_animations,
+                                              .schema = "{'type':'object','additionalProperties':@}"};
 
 static bool check_sequel(const orr_value *animations, const orr_value *then, orr_reading *reading) {
     if (!then || then->type != ORR_STRING || orr_value_get(animations, then->text)) return true;
@@ -122,11 +126,7 @@ static bool check_sequel(const orr_value *animations, const orr_value *then, orr
 }
 
 bool orr_load_animations(orr_loader *self, const orr_value *animations, orr_reading *reading) {
-    if (!animations) return true;
-    if (animations->type != ORR_MAP)
-        return orr_refuse_value(&(orr_field){.key = "animations"}, animations,
-                                "a map from names to animations", reading);
-    for (const orr_value *item = animations->first; item; item = item->next) {
+    for (const orr_value *item = animations ? animations->first : NULL; item; item = item->next) {
         orr_animation_def def;
         if (!orr_read_struct(&orr_animation_table, item, &def, reading) ||
             !load_each(self, orr_value_get(item, "frames"), orr_load_rig, reading) ||

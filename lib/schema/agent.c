@@ -91,7 +91,8 @@ static bool has_no_states(const void *member) {
     return orr_list.is_empty(member);
 }
 
-static const orr_field_type states_type = {read_states, check_states, write_states, has_no_states};
+static const orr_field_type states_type = {read_states, check_states, write_states, has_no_states,
+                                           "{'type':'array','items':@}"};
 
 #define AGENT(member, type) ORR_FIELD(#member, type, orr_agent_def, member)
 #define TUNING(member, least, most) AGENT(member, orr_floats), ORR_RANGE(least, most), .zero_is_none = true
@@ -134,18 +135,18 @@ static const char *agent_conflict(const void *object, orr_error *error) {
     return def->state && !check_state_name(def->states, "state", def->state, error) ? "state" : NULL;
 }
 
-static const orr_table agent_table = {"an agent", ORR_ROWS(orr_agent_def, agent_fields),
-                                      .defaults = &(const orr_agent_def){.move = ORR_WALK},
-                                      .conflict = agent_conflict};
+const orr_table orr_agent_table = {"an agent", ORR_ROWS(orr_agent_def, agent_fields),
+                                   .defaults = &(const orr_agent_def){.move = ORR_WALK},
+                                   .conflict = agent_conflict};
 
 static bool read_agent(const orr_field *field, const orr_value *value, void *member, orr_reading *reading) {
     (void)field;
-    return value->type == ORR_NULL || orr_read_struct(&agent_table, value, member, reading);
+    return value->type == ORR_NULL || orr_read_struct(&orr_agent_table, value, member, reading);
 }
 
 static bool check_agent(const orr_field *field, const void *member, orr_error *error) {
     (void)field;
-    return orr_check_struct(&agent_table, member, error);
+    return orr_check_struct(&orr_agent_table, member, error);
 }
 
 static bool is_no_agent(const void *member) {
@@ -157,11 +158,12 @@ static void write_agent(const orr_field *field, const void *member, orr_writer *
     if (is_no_agent(member))
         orr_write_null(writer);
     else
-        orr_write_struct(&agent_table, member, writer);
+        orr_write_struct(&orr_agent_table, member, writer);
 }
 
-const orr_field_type orr_agent = {read_agent, check_agent, write_agent, is_no_agent};
+const orr_field_type orr_agent = {read_agent, check_agent, write_agent, is_no_agent,
+                                  "{'anyOf':[@,{'type':'null'}]}"};
 
 bool orr_check_steering(orr_steering steering, orr_error *error) {
-    return orr_check_struct(&agent_table, &(orr_agent_def){.move = ORR_WALK, .steer = steering}, error);
+    return orr_check_struct(&orr_agent_table, &(orr_agent_def){.move = ORR_WALK, .steer = steering}, error);
 }

@@ -40,7 +40,11 @@ static void write_target(const orr_field *field, const void *member, orr_writer 
         orr_body_link.write(field, &target->body, writer);
 }
 
-static const orr_field_type target_type = {.read = read_target, .check = check_target, .write = write_target};
+static const orr_field_type target_type = {
+    .read = read_target,
+    .check = check_target,
+    .write = write_target,
+    .schema = "{'type':['array','string','integer'],'items':{'type':'number'},'minItems':3,'maxItems':3}"};
 
 static bool read_path(const orr_field *field, const orr_value *value, void *member, orr_reading *reading) {
     if (value->type != ORR_LIST) return orr_refuse_value(field, value, "a list of points [x, y, z]", reading);
@@ -72,7 +76,12 @@ static void write_path(const orr_field *field, const void *member, orr_writer *w
     orr_close(writer);
 }
 
-static const orr_field_type path_type = {.read = read_path, .check = check_path, .write = write_path};
+static const orr_field_type path_type = {
+    .read = read_path,
+    .check = check_path,
+    .write = write_path,
+    .schema =
+        "{'type':'array','items':{'type':'array','items':{'type':'number'},'minItems':3,'maxItems':3}}"};
 
 static const orr_field move_fields[] = {
     {ORR_FIELD("velocity", orr_floats, orr_pattern_move, velocity), ORR_MAGNITUDE(ORR_MAX_SPEED)},
@@ -163,4 +172,5 @@ static bool is_idle(const void *member) {
     return orr_list.is_empty(member);
 }
 
-const orr_field_type orr_steering_list = {read_steering, check_steering, write_steering, is_idle};
+const orr_field_type orr_steering_list = {read_steering, check_steering, write_steering, is_idle,
+                                          "{'type':'array','items':@}"};

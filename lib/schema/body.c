@@ -109,7 +109,7 @@ static const orr_field body_fields[] = {
     {BODY(material, orr_label, ORR_SET_MATERIAL)},
     {BODY(model, orr_label, ORR_SET_MODEL)},
     {BODY(scale, orr_floats, ORR_SET_SCALE), ORR_RANGE(1e-4, 1e4)},
-    {BODY(agent, orr_agent, ORR_SET_AGENT)},
+    {BODY(agent, orr_agent, ORR_SET_AGENT), .table = &orr_agent_table},
     {BODY(animation, orr_label, ORR_SET_ANIMATION)},
     {BODY(bone_materials, orr_any_map, ORR_SET_BONE_MATERIALS)},
     {BODY(hit, orr_parts, ORR_SET_HIT)},

@@ -22,7 +22,9 @@ static void write_color(const orr_field *field, const void *member, orr_writer *
     orr_write_floats(writer, member, 4);
 }
 
-static const orr_field_type color_type = {.read = read_color, .write = write_color};
+static const orr_field_type color_type = {.read = read_color,
+                                          .write = write_color,
+                                          .schema = "{'type':['number','array'],'items':{'type':'number'}}"};
 
 static bool read_paint(const orr_field *field, const orr_value *value, void *member, orr_reading *reading) {
     orr_paint *paint = member;
@@ -45,7 +47,10 @@ static bool is_unpainted(const void *member) {
     return !paint->image && !paint->has_color;
 }
 
-static const orr_field_type paint_type = {.read = read_paint, .write = write_paint, .is_empty = is_unpainted};
+static const orr_field_type paint_type = {.read = read_paint,
+                                          .write = write_paint,
+                                          .is_empty = is_unpainted,
+                                          .schema = "{'type':['number','array','string','null']}"};
 
 #define LIGHT_COLOR(owner, member)                                                                           \
     ORR_FIELD(#member, orr_floats, owner, member), ORR_RANGE(0, BRIGHTEST), .one_for_all = true
@@ -125,7 +130,10 @@ static void write_materials(const orr_field *field, const void *member, orr_writ
     orr_close(writer);
 }
 
-static const orr_field_type materials_type = {.read = read_materials, .write = write_materials};
+static const orr_field_type materials_type = {
+    .read = read_materials,
+    .write = write_materials,
+    .schema = "{'type':'object','additionalProperties':{'anyOf':[@,{'type':['number','array']}]}}"};
 
 static const orr_look defaults = {
     .light = {{0.3F, 0.3F, 0.3F}, {0.9F, 0.9F, 0.9F}, {-0.35F, -0.8F, -0.5F}, .shadows = true}};
@@ -142,7 +150,7 @@ static const orr_table light_table = {"the light", ORR_ROWS(orr_light, light_fie
 
 static const orr_field look_fields[] = {
     {ORR_FIELD("light", orr_nested, orr_look, light), .table = &light_table},
-    {ORR_FIELD("materials", materials_type, orr_look, materials)},
+    {ORR_FIELD("materials", materials_type, orr_look, materials), .table = &material_table},
 };
 
 const orr_table orr_look_table = {"a look", ORR_ROWS(orr_look, look_fields), .defaults = &defaults,

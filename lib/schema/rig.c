@@ -29,7 +29,8 @@ static bool has_no_parts(const void *member) {
     return !set->all && !set->names.count;
 }
 
-const orr_field_type orr_parts = {read_parts, check_parts, write_parts, has_no_parts};
+const orr_field_type orr_parts = {read_parts, check_parts, write_parts, has_no_parts,
+                                  "{'type':['boolean','string','array','null'],'items':{'type':'string'}}"};
 
 static const char *rig_conflict(const void *object, orr_error *error) {
     const orr_rig_def *rig = object;

@@ -50,7 +50,8 @@ void orr_write_command_entries(const orr_command *command, orr_writer *writer);
     ORR_FIELD("steer", orr_steering_list, owner, steer), ORR_RANGE(0, ORR_MAX_BEHAVIOURS),                   \
         .table = &orr_behaviour_table
 
-extern const orr_table orr_settings_table, orr_body_table, orr_behaviour_table, orr_transition_table;
+extern const orr_table orr_settings_table, orr_body_table, orr_agent_table, orr_behaviour_table,
+    orr_transition_table;
 extern const orr_field_type orr_steering_list;
 // An orr_agent_def, which null or ORR_NO_AGENT leaves out.
 extern const orr_field_type orr_agent;

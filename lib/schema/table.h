@@ -13,6 +13,8 @@ typedef struct orr_field_type {
     void (*write)(const orr_field *field, const void *member, orr_writer *writer);
     // Whether it holds nothing. If this is NULL, it is compared with its default instead.
     bool (*is_empty)(const void *member);
+    // For a type that is not in fields.h: its JSON Schema, with ' for " and @ for that of the row's table.
+    const char *schema;
 } orr_field_type;
 
 #define ORR_VARIANT(index) (1U << (unsigned)(index))
