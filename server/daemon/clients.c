@@ -20,6 +20,7 @@ static bool check_match(const hub *self, const orr_message *message, orr_error *
 static bool check_hello(const client *from, const orr_message *hello, orr_error *error) {
     if (hello->type != ORR_HELLO)
         return orr_fail(error, ORR_PROTOCOL_ERROR, "the first message must be a \"hello\"");
+    if (hello->encoding != ORR_PLAIN) return orr_fail(error, ORR_UNSUPPORTED, "\"packed\" is not served");
     if (hello->role == ORR_PLAYER)
         return orr_fail(
             error, ORR_UNSUPPORTED,
@@ -59,6 +60,8 @@ static bool check_request(const client *from, const orr_message *message, size_t
     const hub *self = from->hub;
     if (message->type == ORR_HELLO)
         return orr_fail(error, ORR_PROTOCOL_ERROR, "this connection has said hello already");
+    if (message->type > ORR_STEP)
+        return orr_fail(error, ORR_UNSUPPORTED, "\"%s\" is not served", orr_message_names[message->type]);
     if (from->role != ORR_ADMIN)
         return orr_fail(error, ORR_FORBIDDEN, "a %s cannot change the match; say hello as an \"admin\"",
                         orr_role_names[from->role]);
