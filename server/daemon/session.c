@@ -47,6 +47,15 @@ void session_charge(session *self, double requests) {
     self->requests.spent += requests / (self->gate->options.max_requests * BURST_S);
 }
 
+static double share_of_bytes(const session *self, size_t size) {
+    return (double)size / (self->gate->options.max_kib * 1024 * BURST_S);
+}
+
+void session_refund(session *self, size_t size) {
+    session_charge(self, -1);
+    self->bytes.spent -= share_of_bytes(self, size);
+}
+
 static bool check_rates(session *self, size_t size, orr_error *error) {
     if (!self->welcomed || self->grant.role == ORR_ADMIN) return true;
     const gate_options *most = &self->gate->options;
@@ -55,7 +64,7 @@ static bool check_rates(session *self, size_t size, orr_error *error) {
     refill(&self->bytes, now_ns);
     refill(&self->excess, now_ns);
     double of_requests = 1 / (most->max_requests * BURST_S);
-    double of_bytes = (double)size / (most->max_kib * 1024 * BURST_S);
+    double of_bytes = share_of_bytes(self, size);
     if (self->requests.spent < 1 && self->bytes.spent < 1) {
         self->requests.spent += of_requests;
         self->bytes.spent += of_bytes;

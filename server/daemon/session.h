@@ -29,8 +29,10 @@ const orr_value *session_receive(session *self, orr_bytes payload, orr_reading *
 // Gives a first hello that the gate admits, or a later request that the client's role may make.
 bool session_read(session *self, const orr_value *map, orr_message *message, orr_reading *reading);
 
-// Counts a request as so many more, or fewer, than one.
+// Counts the latest request as so many more.
 void session_charge(session *self, double requests);
+// Does not count it at all.
+void session_refund(session *self, size_t size);
 
 // Answers a request with an error. Before the welcome, it closes the connection too.
 void session_fail(session *self, uint64_t seq, const orr_error *error);
