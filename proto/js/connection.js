@@ -1,0 +1,218 @@
+// A connection that outlives its sockets: it says hello, answers each request once, reconnects and resends.
+import { open } from "#transport";
+import { Emitter, OrreryError } from "./base.js";
+import { decodeMap, encodeMap } from "./codec.js";
+
+/** @import {Ack, Hello, Snapshot, Status} from "./messages.js" */
+/** @import {Link, TransportOptions} from "./websocket.js" */
+
+/**
+ * @typedef {TransportOptions & {reconnect?: boolean, timeoutSeconds?: number}} Options
+ * @typedef {"connecting" | "open" | "waiting" | "closed"} State `waiting` is between two attempts
+ *
+ * @typedef {object} Request
+ * @property {Record<string, unknown>} message
+ * @property {number} seq
+ * @property {(ack: Ack) => void} resolve
+ * @property {(error: Error) => void} reject
+ */
+
+const PROTOCOL = 1;
+const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [200, 3000];
+/** Errors after which another attempt may fare better. */
+const PASSING = ["lost", "limit", "ended", "system"];
+/** Requests that do no harm when they are sent twice; a seat's own are applied once, by their `seq`. */
+const HARMLESS = ["ping", "list", "stats", "look", "asset", "inspect", "overlay", "interest", "query", "marks", "seek"];
+const SEATED = ["command", "input", "step"];
+
+/** @extends {Emitter<{state: State, welcome: Status, status: Status, snapshot: Snapshot, second: State}>} */
+export class Connection extends Emitter {
+  /** @type {State} */
+  state = "closed";
+  /** Why it is waiting or closed. @type {OrreryError | null} */
+  error = null;
+  /** Null until the first welcome to a match. @type {Status | null} */
+  status = null;
+  /** What the next attempt will say. @type {Hello} */
+  hello = {};
+  bytesReceived = 0;
+
+  #options;
+  /** @type {Link | null} */
+  #link = null;
+  /** In the order that they were made; `seq` is 0 until one is sent. @type {Set<Request>} */
+  #unanswered = new Set();
+  /** @type {Map<number, Request>} */
+  #sent = new Map();
+  #lastSeq = 0;
+  #failures = 0;
+  #silentSeconds = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+
+  /**
+   * @param {string} address
+   * @param {Options} [options]
+   */
+  constructor(address, options = {}) {
+    super();
+    this.address = address;
+    this.#options = options;
+  }
+
+  /**
+   * Joins a match, leaving any other. It goes on trying in the background, even if this rejects with `lost`.
+   * @param {Hello} [hello]
+   * @returns {Promise<Status>} settled by the first attempt
+   */
+  join(hello = {}) {
+    this.close();
+    this.hello = { encoding: "packed", ...hello };
+    this.status = this.error = null;
+    this.#failures = 0;
+    this.#dial();
+    return new Promise((resolve, reject) => {
+      const stop = this.on("state", () => {
+        stop();
+        if (this.status && this.state === "open") resolve(this.status);
+        else reject(this.error);
+      });
+    });
+  }
+
+  /** Ends the connection for good, and rejects all that is unanswered. */
+  close(error = new OrreryError("closed", "the connection was closed")) {
+    if (this.state === "closed") return;
+    this.#hangUp();
+    for (const request of this.#unanswered) this.#finish(request, error);
+    this.error = error;
+    this.#enter("closed");
+  }
+
+  /**
+   * Sends a request, as soon as there is a connection, and gives its `ack`.
+   * @param {string} type
+   * @param {Record<string, unknown>} [keys]
+   * @returns {Promise<Ack>}
+   */
+  request(type, keys = {}) {
+    return new Promise((resolve, reject) => {
+      if (this.state === "closed") throw this.error ?? new OrreryError("closed", "join a match first");
+      const request = { message: { ...keys, type }, seq: 0, resolve, reject };
+      this.#unanswered.add(request);
+      if (this.state === "open") this.#send(request);
+    });
+  }
+
+  /** The `seq` of the request that was last sent. */
+  get lastSeq() {
+    return this.#lastSeq;
+  }
+
+  /** @param {State} state */
+  #enter(state) {
+    this.emit("state", (this.state = state));
+  }
+
+  #dial() {
+    const link = open(this.address, this.#options, {
+      onOpen: () => link.send(encodeMap({ ...this.hello, type: "hello", protocol: PROTOCOL })),
+      onMessage: (bytes) => link === this.#link && this.#receive(bytes),
+      onClose: (cause) => {
+        const what = this.state === "open" ? "lost the server at" : "cannot reach";
+        if (link === this.#link)
+          this.#fail(new OrreryError("lost", `${what} ${this.address}${cause ? `: ${cause}` : ""}`));
+      },
+    });
+    this.#link = link;
+    this.#silentSeconds = 0;
+    // Seconds are counted, not timed, so a page that was frozen does not blame the server.
+    this.#timer = setInterval(() => {
+      if (++this.#silentSeconds <= (this.#options.timeoutSeconds ?? 20)) this.emit("second", this.state);
+      else this.#fail(new OrreryError("lost", `${this.address} does not answer`));
+    }, 1000);
+    this.#enter("connecting");
+  }
+
+  #hangUp() {
+    clearInterval(this.#timer);
+    const link = this.#link;
+    this.#link = null;
+    link?.close();
+  }
+
+  /** @param {OrreryError} error */
+  #fail(error) {
+    if (this.#options.reconnect === false || !PASSING.includes(error.code)) return this.close(error);
+    this.#hangUp();
+    const safe = this.status?.player === undefined ? HARMLESS : [...HARMLESS, ...SEATED];
+    for (const request of this.#sent.values()) {
+      if (safe.includes(String(request.message.type))) continue;
+      this.#finish(
+        request,
+        new OrreryError("lost", "the connection was lost, and the request may or may not have been applied"),
+      );
+    }
+    // The spread keeps the clients of a restarted server from all coming back at once.
+    const waitMs = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** this.#failures++) * (0.75 + Math.random() / 2);
+    this.#timer = setTimeout(() => this.#dial(), waitMs);
+    this.error = error;
+    this.#enter("waiting");
+  }
+
+  /** @param {Request} request */
+  #send(request) {
+    try {
+      request.seq ||= ++this.#lastSeq;
+      this.#sent.set(request.seq, request);
+      this.#link?.send(encodeMap({ ...request.message, seq: request.seq }));
+    } catch (error) {
+      this.#finish(request, /** @type {Error} */ (error));
+    }
+  }
+
+  /** @type {(request: Request, outcome: Ack | Error) => void} */
+  #finish(request, outcome) {
+    this.#unanswered.delete(request);
+    this.#sent.delete(request.seq);
+    if (outcome instanceof Error) request.reject(outcome);
+    else request.resolve(outcome);
+  }
+
+  /** @param {Uint8Array} bytes */
+  #receive(bytes) {
+    this.bytesReceived += bytes.length;
+    this.#silentSeconds = 0;
+    /** @type {any} */
+    let message;
+    try {
+      message = decodeMap(bytes);
+    } catch (error) {
+      return this.close(/** @type {OrreryError} */ (error));
+    }
+    const request = this.#sent.get(message.seq);
+    if (message.type === "snapshot") this.emit("snapshot", message);
+    else if (message.type === "welcome") this.#welcome(message);
+    else if (message.type === "status" && this.status) this.emit("status", Object.assign(this.status, message));
+    else if (message.type === "ack" && request) this.#finish(request, message);
+    else if (message.type === "error" && request) this.#finish(request, new OrreryError(message.code, message.message));
+    else if (message.type === "error" && message.seq === undefined)
+      this.#fail(new OrreryError(message.code, message.message));
+  }
+
+  /** @param {Status} welcome */
+  #welcome(welcome) {
+    this.status = welcome;
+    this.error = null;
+    this.#failures = 0;
+    this.#lastSeq = Math.max(this.#lastSeq, welcome.seq ?? 0);
+    // Come back to this match and seat, whatever the server would choose then.
+    this.hello.match ??= welcome.match ?? undefined;
+    if (!this.hello.token) this.hello.player ??= welcome.player;
+    for (const request of this.#unanswered) this.#send(request);
+    this.state = "open";
+    this.emit("status", welcome);
+    this.emit("welcome", welcome);
+    this.emit("state", this.state);
+  }
+}

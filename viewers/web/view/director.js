@@ -1,0 +1,103 @@
+// Moves the camera when the user does not: frames a new match, and follows a body.
+import { headingOf } from "../play/prediction.js";
+import { find } from "../ui/dom.js";
+import { checkedPose, wrapAngle } from "./camera.js";
+import { boundsOf } from "./measure.js";
+
+/** @import {Body} from "orrery-client" */
+/** @import {Address} from "../ui/address.js" */
+/** @import {Viewer} from "../viewer.js" */
+
+/** The camera closes on a body that it starts to follow with this time constant, and then keeps exactly to it. */
+const CATCH_UP_SECONDS = 0.15;
+const CHASE_SECONDS = 0.35;
+/** Rules set their props and spawn their bodies in the first ticks. */
+const SETTLED_TICK = 2;
+
+/** @param {Viewer} viewer */
+function opening({ world, scenery, camera }) {
+  const bounds = boundsOf(
+    scenery.visible().flatMap(({ pieces }) => pieces),
+    scenery.origin,
+  );
+  return checkedPose(world.props.hud?.camera) ?? camera.framing(bounds ?? { low: [-4, 0, -4], high: [4, 2, 4] });
+}
+
+/** @param {Viewer} viewer */
+function addFollowing(viewer) {
+  const { camera, world, scenery } = viewer;
+  /** @type {Body | undefined} */
+  let followed;
+  let gap = [0, 0, 0];
+
+  /** @param {Body} body */
+  function begin(body) {
+    gap = camera.target.map((n, axis) => n - body.position[axis]);
+    const bounds = boundsOf(scenery.piecesOf(body), scenery.origin);
+    const near = bounds ? 2.2 * camera.framing(bounds).distance : Infinity;
+    if (camera.distance > 2 * near)
+      camera.glideTo({ distance: Math.max(near, 12), pitch: Math.min(camera.pitch, 0.42) });
+  }
+
+  viewer.on("frame", (seconds) => {
+    const body = world.bodies.get(viewer.followed);
+    if (body && body !== followed) begin(body);
+    followed = body;
+    const isPressed = String(body !== undefined && body === viewer.selected);
+    if (find("follow").ariaPressed !== isPressed) find("follow").ariaPressed = isPressed;
+    if (!body) return;
+    gap = gap.map((n) => (Math.abs(n) < 1e-4 ? 0 : n * Math.exp(-seconds / CATCH_UP_SECONDS)));
+    camera.set({ target: body.position.map((n, axis) => n + gap[axis]) });
+    // A driver's camera swings in behind the car as it moves.
+    if (!viewer.driving || body.def.agent?.move !== "car" || Math.hypot(...body.velocity) < 0.5) return;
+    const behind = -headingOf(body.rotation) - Math.PI / 2;
+    camera.turn(wrapAngle(behind - camera.yaw) * (1 - Math.exp(-seconds / CHASE_SECONDS)), 0, false);
+  });
+  find("follow").onclick = () => {
+    const id = viewer.selected?.id ?? 0;
+    viewer.followed = viewer.followed === id ? 0 : id;
+  };
+}
+
+/** @type {(viewer: Viewer, address: Address) => void} */
+export function addDirector(viewer, address) {
+  const { client, world, camera, assets } = viewer;
+  /** The match that was last opened, whether a snapshot of the present one has come, and the view that was given. */
+  let [opened, hasSnapshot, provisional] = [/** @type {unknown} */ (undefined), false, ""];
+
+  function showLinkedView() {
+    const [x, y, z, yaw, pitch, distance] = address.get("camera")?.split(",").map(Number) ?? [];
+    const pose = checkedPose({ target: [x, y, z], yaw, pitch, distance });
+    if (pose) camera.set(pose);
+    if (pose) viewer.followed = 0;
+    const body = world.bodies.get(Number(address.get("body")));
+    if (body) viewer.select(body);
+    return pose !== null;
+  }
+
+  client.on("welcome", () => (hasSnapshot = false));
+  world.on("jump", () => (hasSnapshot = true));
+  let linked = "";
+  address.onChange(() => {
+    const before = linked;
+    linked = `${address.get("camera")} ${address.get("body")}`;
+    if (linked !== before && client.status?.match === opened) showLinkedView();
+  });
+  viewer.on("frame", () => {
+    if (!client.status || !hasSnapshot || !assets.ready) return;
+    const isNew = client.status.match !== opened;
+    if (!isNew && (provisional !== String(camera) || world.tick < SETTLED_TICK)) return;
+    if (isNew) Object.assign(viewer, { followed: 0 }).select(null);
+    opened = client.status.match;
+    viewer.scenery.update(camera);
+    const isLinked = showLinkedView();
+    if (!isLinked) camera.set(opening(viewer));
+    provisional = !isLinked && world.tick < SETTLED_TICK ? String(camera) : "";
+    viewer.redraw();
+  });
+  find("frame").onclick = () => {
+    viewer.followed = 0;
+    camera.glideTo(opening(viewer));
+  };
+  addFollowing(viewer);
+}
