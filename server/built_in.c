@@ -33,6 +33,12 @@ bool built_in_open(const char *name, orr_bundle *bundle) {
     return true;
 }
 
+orr_bytes built_in_file(const char *name) {
+    for (const embedded_file *file = built_in_scenes; file->name; file++)
+        if (strcmp(file->name, name) == 0) return bytes_of(file);
+    return (orr_bytes){0};
+}
+
 void print_scene_notes(void) {
     printf("SCENE is a JSON file, or the name of a built-in scene:");
     for (const embedded_file *file = built_in_scenes; file->name; file++)

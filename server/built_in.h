@@ -6,5 +6,7 @@
 
 // Hands the scene and its files to an empty bundle. False if there is none of that name.
 bool built_in_open(const char *name, orr_bundle *bundle);
+// A file of that folder by its path there, or no bytes.
+orr_bytes built_in_file(const char *name);
 // Says what SCENE means, for a subcommand's help.
 void print_scene_notes(void);

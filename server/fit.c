@@ -16,11 +16,11 @@ enum { MAX_TRIALS = 10, MAX_COPIES = 100000, MAX_MIB = 1024 };
 static const double MAX_LEAD_IN_S = 10, TRIAL_S = 0.5, CLOSE_ENOUGH = 1.03;
 
 typedef struct search {
-    simulation *sim; // its world is where every trial starts
-    ORR_ARRAY(orr_world *) copies;
-    uint32_t most;         // that there is room for
-    uint32_t holds, fails; // the most copies that kept up and the fewest that did not, or 0
-    double load;           // the share of the core that `holds` copies took, or one copy if that is 0
+    simulation *sim;              // its world is where every trial starts
+    ORR_ARRAY(simulation) copies; // each with a world and rules, and no scene
+    uint32_t most;                // that there is room for
+    uint32_t holds, fails;        // the most copies that kept up and the fewest that did not, or 0
+    double load;                  // the share of the core that `holds` copies took, or one copy if that is 0
 } search;
 
 static double seconds_since(uint64_t start_ns) {
@@ -35,19 +35,27 @@ static bool memory_is_full(void) {
 
 static void step_copy(const search *self, uint32_t index) {
     const orr_script *script = &self->sim->script;
-    orr_world_step(self->copies.items[index], script->commands.items, script->commands.count, NULL);
+    simulation_advance(&self->copies.items[index], script->commands.items, script->commands.count);
 }
 
-// Gives how many there was room for. Each takes a tick that is not timed, in which it sizes its memory.
-static uint32_t reset_copies(search *self, uint32_t count) {
+static bool reset_copy(simulation *sim, simulation *copy, orr_error *error) {
+    orr_world_copy(copy->world, sim->world);
+    if (!sim->rules) return true;
+    if (!copy->rules) copy->rules = simulation_make_rules(sim, copy->world, error);
+    return copy->rules && orr_rules_restore(copy->rules, orr_rules_state(sim->rules), error);
+}
+
+// Gives how many there was room for, or 0 on an error. Each takes a tick that is not timed, in which it sizes
+// its memory.
+static uint32_t reset_copies(search *self, uint32_t count, orr_error *error) {
     orr_script_advance(&self->sim->script, orr_world_tick(self->sim->world) + 1);
     for (uint32_t i = 0; i < count; i++) {
         if (i == self->copies.count) {
             if (i > 0 && memory_is_full()) return self->most = i;
-            *ORR_APPEND(&self->copies) = orr_world_create();
-            orr_world_set_host(self->copies.items[i], &(orr_host){self->sim->host.simd}, NULL);
+            *ORR_APPEND(&self->copies) = (simulation){.world = orr_world_create()};
+            orr_world_set_host(self->copies.items[i].world, &(orr_host){self->sim->host.simd}, NULL);
         }
-        orr_world_copy(self->copies.items[i], self->sim->world);
+        if (!reset_copy(self->sim, &self->copies.items[i], error)) return 0;
         step_copy(self, i);
     }
     return count;
@@ -59,7 +67,7 @@ static double time_copies(search *self, uint32_t count) {
     uint32_t ticks = (uint32_t)ceil(TRIAL_S * tick_rate), done = 0;
     uint64_t start_ns = uv_hrtime();
     do {
-        orr_script_advance(&self->sim->script, orr_world_tick(self->copies.items[0]) + 1);
+        orr_script_advance(&self->sim->script, orr_world_tick(self->copies.items[0].world) + 1);
         for (uint32_t i = 0; i < count; i++) step_copy(self, i);
     } while (++done < ticks && seconds_since(start_ns) * tick_rate <= ticks);
     return seconds_since(start_ns) * tick_rate / done;
@@ -70,12 +78,15 @@ static bool find_fit(search *self, orr_error *error) {
     uint32_t count = 1, commands_taken = self->sim->script.taken;
     for (int trial = 0; trial < MAX_TRIALS; trial++) {
         self->sim->script.taken = commands_taken;
-        count = reset_copies(self, count);
+        count = reset_copies(self, count, error);
+        if (count == 0) return false;
         double load = time_copies(self, count);
-        if (orr_world_ended(self->copies.items[0], NULL))
+        const orr_error *fault = orr_rules_fault(self->copies.items[0].rules);
+        if (fault) return orr_fail(error, fault->status, "%s", fault->message);
+        if (orr_world_ended(self->copies.items[0].world, NULL))
             return orr_fail(error, ORR_ENDED,
                             "the match ends at tick %" PRIu64 "; expected it to outlast a trial",
-                            orr_world_tick(self->copies.items[0]));
+                            orr_world_tick(self->copies.items[0].world));
         *(load <= 1 ? &self->holds : &self->fails) = count;
         if (load <= 1 || trial == 0) self->load = load;
         uint32_t least = (uint32_t)(self->holds * CLOSE_ENOUGH) + 1;
@@ -127,7 +138,7 @@ exit_status print_fit(const char *scene, const simulation_options *given, uint64
     search found = {&sim, .most = MAX_COPIES};
     good = good && find_fit(&found, &error);
     if (good) (json ? print_json : print_text)(&found);
-    for (uint32_t i = 0; i < found.copies.count; i++) orr_world_destroy(found.copies.items[i]);
+    for (uint32_t i = 0; i < found.copies.count; i++) simulation_close(&found.copies.items[i]);
     ORR_RELEASE_ARRAY(&found.copies);
     simulation_close(&sim);
     return good ? EXIT_DONE : refuse(&error);

@@ -1,7 +1,7 @@
 // A match as it is simulated: a scene's world, its files and its rules.
 #pragma once
 
-#include "formats/bundle.h"
+#include "formats/scene.h"
 #include "formats/script.h"
 #include "orrery/world.h"
 #include "rules/rules.h"
@@ -17,6 +17,7 @@ typedef struct simulation_def {
     orr_bytes params;        // a packed map to lay over the scene's, or empty
     orr_rules_limits limits;
     bool recorded; // the bundle keeps the bytes of its files
+    bool served;   // the scene keeps the assets that viewers ask for
 } simulation_def;
 
 typedef struct simulation_options {
@@ -34,9 +35,11 @@ extern const flag rules_flags[];
 typedef struct simulation {
     char name[64]; // of the match: the scene's, made safe for a file name
     orr_bundle bundle;
+    orr_scene scene;
     orr_world *world;
     orr_rules *rules;  // or NULL
     orr_buffer params; // all that the rules were given, packed
+    orr_rules_limits limits;
     // Of the latest simulation_advance: the rules' commands, then the caller's.
     ORR_ARRAY(orr_command) commands;
     ORR_ARRAY(orr_outcome) outcomes;
@@ -55,6 +58,14 @@ bool simulation_open(simulation *self, const char *scene, const simulation_optio
                      orr_error *error);
 void simulation_close(simulation *self);
 
+// Fresh rules from the scene's script, which it must have, for a copy of its world.
+orr_rules *simulation_make_rules(simulation *self, orr_world *world, orr_error *error);
+// False if the script has failed. The error names it by its path.
+bool simulation_rules_hold(const simulation *self, orr_error *error);
+
+// What the host's phase_done is told when the rules have run.
+#define RULES_PHASE ORR_PHASE_COUNT
+
 // One tick: runs the rules, steps the world with their commands and then these, and shows them the result.
 void simulation_advance(simulation *self, const orr_command *commands, size_t count);
 
@@ -63,5 +74,7 @@ bool simulation_goes_on(const simulation *self, uint64_t last_tick);
 // One tick, with the commands file's. False if the world refused one of those or the rules failed; the tick
 // has still happened.
 bool simulation_step(simulation *self, orr_error *error);
+// Says what the rules have printed, and their warnings.
+void simulation_say_notes(simulation *self);
 // Says so if the run stopped before some of the script's commands were due.
 void simulation_mention_unused_commands(const simulation *self);

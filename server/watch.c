@@ -60,12 +60,25 @@ void watch_destroy(watch *self) {
     orr_free(self);
 }
 
+// Tries the first tick's hooks on rules of their own, so that the match starts with none of them run.
+static bool rules_start(simulation *sim, orr_error *error) {
+    if (!sim->rules) return true;
+    orr_rules *untouched = simulation_make_rules(sim, sim->world, error);
+    if (!untouched) return false;
+    size_t count = 0;
+    orr_rules_decide(sim->rules, &count);
+    bool good = simulation_rules_hold(sim, error);
+    orr_rules_destroy(sim->rules);
+    sim->rules = untouched;
+    return good;
+}
+
 watch_news watch_poll(watch *self, simulation *fresh, orr_error *error) {
     uint64_t before = self->seen;
     self->seen = stamp_files(self);
     // Files that are still being written get another period.
     if (self->seen == self->tried || self->seen != before) return WATCH_QUIET;
-    bool good = simulation_load(fresh, &self->def, error);
+    bool good = simulation_load(fresh, &self->def, error) && rules_start(fresh, error);
     if (list_files(self, &fresh->bundle)) self->seen = stamp_files(self);
     self->tried = self->seen;
     if (!good) simulation_close(fresh);

@@ -37,7 +37,7 @@ uint64_t orr_rules_hash(const orr_rules *rules);
 void orr_rules_join(orr_rules *rules, const char *player, const char *team);
 void orr_rules_leave(orr_rules *rules, const char *player);
 // `data` is a packed value. `seen` is the tick on the player's screen, or 0 if it did not say.
-void orr_rules_input(orr_rules *rules, const char *player, orr_bytes data, uint64_t seen);
+void orr_rules_input(orr_rules *rules, const char *player, orr_bytes data, double seen);
 
 // Runs the hooks, and gives the commands for the next tick, which hold until the next call. If the script
 // fails, the one command is an `end` whose result is {"error": why}.
@@ -51,11 +51,8 @@ const orr_error *orr_rules_fault(const orr_rules *rules);
 const char *orr_rules_next_note(orr_rules *rules);
 
 // All that the rules carry from an `observe` to the next `decide`: the script's `state`, timers, scores,
-// random numbers, and the events that it has yet to hear of. It is empty before the first `observe`.
+// random numbers, and the events that it has yet to hear of. It holds until the next `observe`.
 orr_bytes orr_rules_state(const orr_rules *rules);
-// What turns the state before the latest `observe` into the state after it. Empty if they are the same.
-orr_bytes orr_rules_changes(orr_rules *rules);
-// Goes on from a state, and from any changes of the ticks since, in order. They are checked like any other
-// input, and no hook is called. After a failure the rules are good only for destroying.
-bool orr_rules_restore(orr_rules *rules, orr_bytes state, const orr_bytes *changes, size_t count,
-                       orr_error *error);
+// Goes on from such bytes, which it checks like any other input. It calls no hook. After a failure the rules
+// are good only for destroying.
+bool orr_rules_restore(orr_rules *rules, orr_bytes state, orr_error *error);

@@ -13,7 +13,7 @@ enum { MAX_TICKS = 100000000 };
 typedef struct timings {
     double load_ms, total_ms;
     ORR_ARRAY(float) tick_ms;
-    double phase_ms[ORR_PHASE_COUNT]; // over all ticks
+    double phase_ms[RULES_PHASE + 1]; // over all ticks
     uint64_t mark_ns;                 // when the current phase began
     uint64_t dropped_overlaps;        // over all ticks
 } timings;
@@ -67,6 +67,14 @@ static double peak_rss_mib(void) {
     return kib / 1024;
 }
 
+static orr_phase phase_count(const simulation *sim) {
+    return sim->rules ? RULES_PHASE + 1 : ORR_PHASE_COUNT;
+}
+
+static const char *phase_name(orr_phase phase) {
+    return phase == RULES_PHASE ? "rules" : orr_phase_name(phase);
+}
+
 static void write_figure(orr_writer *writer, const char *key, double value) {
     orr_write_number(orr_key(writer, key), (double)(int64_t)(value * 1e6 + 0.5) / 1e6);
 }
@@ -88,8 +96,8 @@ static void print_json(const simulation *sim, const timings *times) {
     write_figure(writer, "dropped_overlaps", (double)times->dropped_overlaps);
     write_figure(writer, "rss_mib", peak_rss_mib());
     orr_open_map(orr_key(writer, "phases"));
-    for (orr_phase phase = 0; phase < ORR_PHASE_COUNT; phase++)
-        write_figure(writer, orr_phase_name(phase), times->phase_ms[phase] / ticks);
+    for (orr_phase phase = 0; phase < phase_count(sim); phase++)
+        write_figure(writer, phase_name(phase), times->phase_ms[phase] / ticks);
     orr_close(writer);
     orr_write_hash(orr_key(writer, "hash"), orr_world_hash(sim->world));
     result_print(&result);
@@ -103,8 +111,8 @@ static void print_text(const simulation *sim, const timings *times) {
     printf("%.0f ticks, %.1f a second: mean %.3f ms, median %.3f, p99 %.3f, worst %.3f\n", ticks,
            1000 * ticks / times->total_ms, times->total_ms / ticks, percentile_ms(times, 50),
            percentile_ms(times, 99), percentile_ms(times, 100));
-    for (orr_phase phase = 0; phase < ORR_PHASE_COUNT; phase++)
-        printf("  %-12s %9.3f ms %4.0f%%\n", orr_phase_name(phase), times->phase_ms[phase] / ticks,
+    for (orr_phase phase = 0; phase < phase_count(sim); phase++)
+        printf("  %-12s %9.3f ms %4.0f%%\n", phase_name(phase), times->phase_ms[phase] / ticks,
                100 * times->phase_ms[phase] / times->total_ms);
     if (times->dropped_overlaps)
         printf("%" PRIu64 " overlaps were dropped in pile-ups\n", times->dropped_overlaps);
@@ -155,6 +163,7 @@ const subcommand bench_subcommand = {
     .summary = "Time the ticks of a scene, phase by phase",
     .print_notes = print_scene_notes,
     .groups = FLAG_GROUPS({bench_flags}, {script_flags, offsetof(bench_options, simulation)},
+                          {rules_flags, offsetof(bench_options, simulation.limits)},
                           {host_flags, offsetof(bench_options, simulation.host)},
                           {json_flags, offsetof(bench_options, json)}),
     .options_size = sizeof(bench_options),

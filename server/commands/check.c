@@ -67,11 +67,20 @@ static void print_text(orr_world *world, bool contacts) {
     }
 }
 
+// Runs the first tick's hooks. Their commands are not applied, so the world stays at tick 0.
+static bool try_rules(simulation *sim, orr_error *error) {
+    size_t count = 0;
+    orr_rules_decide(sim->rules, &count);
+    simulation_say_notes(sim);
+    return simulation_rules_hold(sim, error);
+}
+
 static exit_status check_main(const void *options, const char *const *operands) {
     const check_options *given = options;
     simulation sim;
     orr_error error;
     bool good = simulation_open(&sim, operands[0], &given->simulation, false, &error);
+    good = good && try_rules(&sim, &error);
     if (good) (given->json ? print_json : print_text)(sim.world, given->contacts);
     simulation_close(&sim);
     return good ? EXIT_DONE : refuse(&error);
@@ -80,9 +89,10 @@ static exit_status check_main(const void *options, const char *const *operands) 
 const subcommand check_subcommand = {
     .name = "check",
     .operands = "SCENE",
-    .summary = "Validate a scene",
+    .summary = "Validate a scene and its rules",
     .print_notes = print_scene_notes,
-    .groups = FLAG_GROUPS({check_flags}, {host_flags, offsetof(check_options, simulation.host)},
+    .groups = FLAG_GROUPS({check_flags}, {rules_flags, offsetof(check_options, simulation.limits)},
+                          {host_flags, offsetof(check_options, simulation.host)},
                           {json_flags, offsetof(check_options, json)}),
     .options_size = sizeof(check_options),
     .run = check_main,

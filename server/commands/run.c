@@ -162,6 +162,7 @@ const subcommand run_subcommand = {
     .summary = "Step a scene as fast as possible, and print its hash",
     .print_notes = print_scene_notes,
     .groups = FLAG_GROUPS({run_flags}, {script_flags, offsetof(run_options, simulation)},
+                          {rules_flags, offsetof(run_options, simulation.limits)},
                           {host_flags, offsetof(run_options, simulation.host)},
                           {json_flags, offsetof(run_options, json)}),
     .options_size = sizeof(run_options),
