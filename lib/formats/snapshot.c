@@ -3,18 +3,6 @@
 
 #include "schema/packed.h"
 
-static const char *const event_names[ORR_EVENT_TYPE_COUNT] = {
-    [ORR_CONTACT_BEGIN] = "contact_begin",
-    [ORR_CONTACT_END] = "contact_end",
-    [ORR_TRIGGER_ENTER] = "trigger_enter",
-    [ORR_TRIGGER_EXIT] = "trigger_exit",
-    [ORR_SPAWNED] = "spawned",
-    [ORR_REMOVED] = "removed",
-    [ORR_ARRIVED] = "arrived",
-    [ORR_UNREACHABLE] = "unreachable",
-    [ORR_EMIT] = "emit",
-};
-
 static void write_agent_entries(const orr_agent_state *agent, orr_writer *writer) {
     if (agent->move == ORR_CAR) {
         orr_write_number(orr_key(writer, "heading"), agent->heading);
@@ -47,10 +35,18 @@ void orr_write_bone(const orr_part_pose *bone, orr_writer *writer) {
     orr_close(writer);
 }
 
+static void write_bones(const orr_world *world, orr_id id, orr_writer *writer) {
+    orr_part_pose bones[ORR_MAX_PARTS];
+    size_t count = orr_world_bones(world, id, bones, ORR_MAX_PARTS);
+    orr_open_list(orr_key(writer, "bones"));
+    for (size_t i = 0; i < count; i++) orr_write_bone(&bones[i], writer);
+    orr_close(writer);
+}
+
 void orr_write_body(const orr_world *world, const orr_body_state *body, orr_writer *writer) {
-    (void)world;
     orr_open_map(writer);
     orr_write_body_entries(body, writer);
+    if (body->bone_count) write_bones(world, body->id, writer);
     orr_close(writer);
 }
 
@@ -92,7 +88,7 @@ static void write_emit_entries(const orr_event *event, orr_writer *writer) {
 void orr_write_event(const orr_event *event, orr_writer *writer) {
     orr_open_map(writer);
     orr_write_number(orr_key(writer, "tick"), (double)event->tick);
-    orr_write_string(orr_key(writer, "event"), event_names[event->type]);
+    orr_write_string(orr_key(writer, "event"), orr_event_name(event->type));
     orr_write_pair_entries(event->a, event->b, event->part_a, event->part_b, writer);
     if (event->type == ORR_EMIT) write_emit_entries(event, writer);
     if (event->type == ORR_CONTACT_BEGIN || event->type == ORR_HIT) {

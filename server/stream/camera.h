@@ -17,3 +17,5 @@ void camera_destroy(camera *self);
 void camera_note_events(camera *self, const orr_world *world, uint32_t types);
 // The caller releases it.
 frame *camera_capture(camera *self, const orr_world *world);
+// A frame of the events alone if they have come to take more than so many bytes, or else NULL.
+frame *camera_shed_events(camera *self, size_t bytes);

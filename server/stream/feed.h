@@ -5,9 +5,8 @@
 // A feed has no thread, timer or handle of its own.
 #pragma once
 
-#include "orrery/player.h"
 #include "server/net/link.h"
-#include "server/stream/frame.h"
+#include "server/stream/view.h"
 
 #include <uv.h>
 
@@ -22,7 +21,7 @@ void feed_destroy(feed *self);
 
 typedef enum feed_occasion {
     FEED_TICKED, // after every tick: keeps its events, and gives a frame if one is due or the match has ended
-    FEED_STEPPED,   // instead, for the ticks of a `step`: only keeps the events
+    FEED_STEPPED,   // instead, for the ticks of a `step`: gives a frame only if events are piling up
     FEED_NOW,       // between ticks: after a step, a pause, or a join while the match stands still
     FEED_NEW_WORLD, // the same, after a reset or a reload
 } feed_occasion;
@@ -37,19 +36,8 @@ void feed_set_seq(feed *self, const char *player, uint64_t seq);
 // Takes over the frame, and sends it to those who are due one. Frames must come in order, and none may be
 // left out. One from a track should be `urgent`, since its play head keeps the rate. NULL is allowed.
 void feed_show(feed *self, frame *shown);
-
-// What a client wants to be sent. All zero is the default.
-typedef struct interest {
-    enum { EVERYWHERE, IN_REGION, FOLLOWING } scope;
-    double min[3], max[3], radius;
-    orr_id id; // to follow, or else:
-    char name[ORR_MAX_NAME_BYTES + 1];
-    bool chooses_events;
-    uint32_t events; // a bit for each type
-} interest;
-
-// Reads an `interest` request, passing over `type`, `seq` and `match`, or a hello's map. NULL is the default.
-bool interest_read(const orr_value *map, interest *wanted, orr_reading *reading);
+// Whether a worker is still encoding. A frame that waits for it gives way to a newer one.
+bool feed_is_busy(const feed *self);
 
 typedef struct viewer_options {
     net_link *link;

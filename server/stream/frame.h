@@ -15,17 +15,18 @@ typedef struct frame_def {
     orr_blurb sent, recorded; // the definition of proto/packed.md, without and with `visible_to`
     const char *kind, *owner; // or NULL
     orr_names audience;       // `visible_to` and the owner; empty is everyone
-    uint64_t audience_hash;   // 0 for everyone
-    float reach;              // from its origin to its farthest point; infinite for a plane or mesh
+    uint64_t owner_hash;
+    uint64_t audience_hash; // 0 for everyone
+    float reach;            // from its origin to its farthest point; infinite for a plane or mesh
     orr_move move;
 } frame_def;
 
 // What is true of one body until a command or its own states change it.
 typedef struct frame_label {
     const frame_def *def;
-    orr_blurb details;        // the three below, as msgpack
-    const char *name, *state; // or NULL
-    orr_bytes props;          // packed
+    orr_blurb details;                    // all below, as msgpack
+    const char *name, *state, *animation; // or NULL
+    orr_bytes props;                      // packed
 } frame_label;
 
 // A body, or a bone of the body before it, whose pose is then in that body's frame.
@@ -40,6 +41,17 @@ typedef struct frame_event {
     orr_names audiences[2]; // of a and of b, when it happened; empty is everyone
     bool secret;            // they are not known, so it is for the full view alone
 } frame_event;
+
+// Starts as {0}.
+typedef struct frame_events {
+    ORR_ARRAY(frame_event) list;
+    orr_arena arena;
+    size_t bytes; // that they take, roughly
+} frame_events;
+
+// Adds a copy. `audiences` is NULL for a secret one.
+void frame_events_add(frame_events *self, const orr_event *event, const orr_names audiences[2]);
+void frame_events_free(frame_events *self);
 
 typedef struct frame_seat {
     const char *player;
@@ -56,15 +68,18 @@ typedef struct frame {
     bool tracked;              // it comes from a track: its rates are estimates, and cars lack their controls
     bool urgent;               // it is for every viewer that lacks this tick, whatever its rate
     bool restarts;             // it does not follow from the frame before: a new epoch
+    bool only_events;          // which were piling up between frames
     ORR_ARRAY(frame_row) rows; // in order of id, and then of part
-    ORR_ARRAY(frame_event) events; // since the frame before
-    ORR_ARRAY(frame_seat) seats;
+    frame_events events;       // since the frame before. A feed takes them away
+    ORR_ARRAY(frame_seat) seats; // in order of name
 
-    orr_arena arena; // for what the fields above point to, but the labels
+    orr_arena arena; // for what the fields above point to, but the labels and events
     struct label_store *labels;
     atomic_uint holders;
 } frame;
 
+// Empty, and held once.
+frame *frame_create(void);
 frame *frame_hold(frame *self);
 // NULL is allowed.
 void frame_release(frame *self);
@@ -72,6 +87,8 @@ void frame_release(frame *self);
 // The row of a body, or NULL.
 const frame_row *frame_find(const frame *self, orr_id id);
 const frame_row *frame_find_named(const frame *self, const char *name);
+// From a body's origin to its farthest point, with its bones where they are now.
+float frame_reach(const frame *self, const frame_row *body);
 
 // Copies events into a frame from a track. Who may see each is judged from it and from `before`, which is an
 // earlier frame or NULL.

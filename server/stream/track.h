@@ -1,7 +1,7 @@
 // A recording's track: frames to packed snapshots with the full view, and back.
 //
-// Each entry is one msgpack map of proto/packed.md. It has no events and no hash, and a whole one adds
-// `version`, `tick_rate` and `gravity`. Each object is for one thread at a time.
+// proto/packed.md specifies its entries. They have no events and no hash. Each object is for one thread at a
+// time.
 #pragma once
 
 #include "server/stream/frame.h"
