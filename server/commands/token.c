@@ -63,7 +63,8 @@ static exit_status token_main(const void *options, const char *const *operands) 
     orr_buffer key = {0}, token = {0};
     char id[33];
     if (claims.role == ORR_PLAYER && !claims.player) {
-        orr_fail(&error, ORR_INVALID, "orrery token: a player's token needs --player NAME; or choose a --role");
+        orr_fail(&error, ORR_INVALID,
+                 "orrery token: a player's token needs --player NAME; or choose a --role");
         return refuse(&error);
     }
     if (!draw_id(id, sizeof id, &error) || !token_read_key(given->key, &key, &error)) return refuse(&error);

@@ -179,7 +179,8 @@ static bool claim_by_trust(const gate *self, const orr_message *hello, bool loca
     return true;
 }
 
-bool gate_admit(const gate *self, const orr_message *hello, bool local, grant *granted, orr_reading *reading) {
+bool gate_admit(const gate *self, const orr_message *hello, bool local, grant *granted,
+                orr_reading *reading) {
     token_claims claims = {0};
     bool by_token = hello->token && hello->token[0];
     if (by_token ? !claim_by_token(self, hello, &claims, reading)

@@ -71,7 +71,8 @@ static bool check_rates(session *self, size_t size, orr_error *error) {
         return true;
     }
     self->excess.spent += ORR_MAX(of_requests, of_bytes);
-    return orr_fail(error, ORR_LIMIT, "this client sends too much; the limits are %g requests and %g KiB a second",
+    return orr_fail(error, ORR_LIMIT,
+                    "this client sends too much; the limits are %g requests and %g KiB a second",
                     most->max_requests, most->max_kib);
 }
 
@@ -94,7 +95,8 @@ static bool check_message(session *self, const orr_message *message, orr_reading
     orr_role least = least_roles[message->type];
     return self->grant.role >= least ||
            orr_fail(error, ORR_FORBIDDEN, "a %s cannot send \"%s\"; it needs the role \"%s\"",
-                    orr_role_names[self->grant.role], orr_message_names[message->type], orr_role_names[least]);
+                    orr_role_names[self->grant.role], orr_message_names[message->type],
+                    orr_role_names[least]);
 }
 
 bool session_read(session *self, const orr_value *map, orr_message *message, orr_reading *reading) {

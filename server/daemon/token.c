@@ -42,8 +42,9 @@ double token_now_s(void) {
 }
 
 static bool has_byte_order_mark(orr_bytes bytes) {
-    return bytes.size >= 3 && (memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0 ||
-                               memcmp(bytes.data, "\xff\xfe", 2) == 0 || memcmp(bytes.data, "\xfe\xff", 2) == 0);
+    return bytes.size >= 3 &&
+           (memcmp(bytes.data, "\xef\xbb\xbf", 3) == 0 || memcmp(bytes.data, "\xff\xfe", 2) == 0 ||
+            memcmp(bytes.data, "\xfe\xff", 2) == 0);
 }
 
 static orr_bytes trimmed(orr_bytes bytes) {
@@ -72,15 +73,15 @@ bool token_read_key(const char *path, orr_buffer *key, orr_error *error) {
     return good;
 }
 
-static void swap_letters(uint8_t *text, size_t size, const char from[2], const char to[2]) {
+static void swap_letters(char *text, size_t size, const char from[2], const char to[2]) {
     for (size_t i = 0; i < size; i++)
-        if (text[i] == from[0] || text[i] == from[1]) text[i] = (uint8_t)to[text[i] == from[1]];
+        if (text[i] == from[0] || text[i] == from[1]) text[i] = to[text[i] == from[1]];
 }
 
 static void append_base64url(orr_buffer *out, orr_bytes bytes) {
     size_t start = out->size, letters = (bytes.size * 4 + 2) / 3;
     EVP_EncodeBlock(orr_buffer_extend(out, letters + 4), bytes.data, (int)bytes.size);
-    swap_letters(out->data + start, letters, "+/", "-_");
+    swap_letters((char *)out->data + start, letters, "+/", "-_");
     out->size = start + letters;
 }
 
@@ -110,7 +111,7 @@ static const orr_value *read_part(const char *text, size_t letters, orr_reading 
     size_t padded = (letters + 3) / 4 * 4;
     uint8_t *base64 = memset(orr_arena_alloc(reading->arena, padded + 1), '=', padded);
     memcpy(base64, text, letters);
-    swap_letters(base64, letters, "-_", "+/");
+    swap_letters((char *)base64, letters, "-_", "+/");
     orr_source json = {.name = "the token"};
     bool good = EVP_DecodeBlock(orr_buffer_extend(&json.bytes, padded + 1), base64, (int)padded) >= 0 ||
                 orr_fail(reading->error, ORR_INVALID, "it is not base64url");
@@ -145,7 +146,8 @@ static bool read_claims(const char *token, orr_bytes key, token_claims *claims, 
     const orr_value *named = orr_value_get(header, "alg");
     if (!named || named->type != ORR_STRING || strcmp(named->text, how->name) != 0 ||
         orr_value_get(header, "crit"))
-        return orr_fail(error, ORR_INVALID, "its header must have \"alg\": \"%s\", and no \"crit\"", how->name);
+        return orr_fail(error, ORR_INVALID, "its header must have \"alg\": \"%s\", and no \"crit\"",
+                        how->name);
     const orr_value *map = read_part(first_dot + 1, (size_t)(last_dot - first_dot - 1), reading);
     if (!map || !orr_read_struct(&claims_table, map, claims, reading)) return false;
     if (claims->player || claims->role != ORR_PLAYER) return true;
@@ -156,7 +158,8 @@ static bool read_claims(const char *token, orr_bytes key, token_claims *claims, 
            orr_label.check(&as_player, &claims->player, error);
 }
 
-bool token_verify(const char *token, orr_bytes key, double now_s, token_claims *claims, orr_reading *reading) {
+bool token_verify(const char *token, orr_bytes key, double now_s, token_claims *claims,
+                  orr_reading *reading) {
     orr_error why;
     if (!read_claims(token, key, claims, &(orr_reading){.arena = reading->arena, .error = &why}))
         return orr_fail(reading->error, ORR_UNAUTHORIZED, "the token is refused: %s", why.message);
