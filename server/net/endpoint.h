@@ -5,6 +5,8 @@
 
 #include <netinet/in.h>
 
+#define DEFAULT_ADDRESS "127.0.0.1:7700"
+
 typedef union endpoint {
     struct sockaddr any;
     struct sockaddr_in v4;

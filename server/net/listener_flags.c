@@ -1,5 +1,6 @@
 // The settings of the one port.
 #include "proto/messages.h"
+#include "server/net/endpoint.h"
 #include "server/net/listener.h"
 
 #define OPTION(name, type, member) ORR_FIELD(name, type, listener_options, member)
@@ -8,7 +9,7 @@ const flag listener_flags[] = {
     {{OPTION("--listen", orr_label, listen)},
      "HOST:PORT",
      "where to listen; port 0 picks one",
-     "127.0.0.1:7700"},
+     DEFAULT_ADDRESS},
     {{OPTION("--www", orr_label, www)}, "DIR", "serve this folder at /; the viewer stays at /viewer/"},
     {{OPTION("--allow-origin", orr_label, allow_origin)},
      "ORIGIN,...",
