@@ -1,0 +1,1 @@
+"""The load benchmark: many clients and many matches on loopback."""
