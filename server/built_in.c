@@ -39,9 +39,18 @@ orr_bytes built_in_file(const char *name) {
     return (orr_bytes){0};
 }
 
+bool built_in_name(size_t index, char name[64]) {
+    for (const embedded_file *file = built_in_scenes; file->name; file++) {
+        if (!scene_name_length(file) || index-- > 0) continue;
+        snprintf(name, 64, "%.*s", scene_name_length(file), file->name);
+        return true;
+    }
+    return false;
+}
+
 void print_scene_notes(void) {
     printf("SCENE is a JSON file, or the name of a built-in scene:");
-    for (const embedded_file *file = built_in_scenes; file->name; file++)
-        if (scene_name_length(file)) printf(" %.*s", scene_name_length(file), file->name);
+    char name[64];
+    for (size_t i = 0; built_in_name(i, name); i++) printf(" %s", name);
     printf("\n");
 }

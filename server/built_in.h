@@ -6,6 +6,8 @@
 
 // Hands the scene and its files to an empty bundle. False if there is none of that name.
 bool built_in_open(const char *name, orr_bundle *bundle);
+// The name of one of them, in order. False past the last.
+bool built_in_name(size_t index, char name[64]);
 // A file of that folder by its path there, or no bytes.
 orr_bytes built_in_file(const char *name);
 // Says what SCENE means, for a subcommand's help.
