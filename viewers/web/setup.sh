@@ -3,7 +3,7 @@
 need_command node nodejs
 need_command npm npm
 case ${GOALS-} in
-run | all | "all run") npm_flags=--omit=dev npm_witness=node_modules/gl-matrix ;;
+run | all | install | deb | "all run" | "all install") npm_flags=--omit=dev npm_witness=node_modules/gl-matrix ;;
 *)
     npm_flags=--include=dev npm_witness=node_modules/playwright-core
     [ -n "${CHROMIUM-}" ] || has chromium-browser || has google-chrome || need_command chromium chromium

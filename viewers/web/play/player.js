@@ -135,11 +135,11 @@ function helpOf(player, { client, world }) {
   if (world.ended || client.status?.replay || client.state !== "open") return "";
   if (seat === undefined)
     return isRuled && client.status?.role === "viewer" ? "Choose Play, at the top, to join in." : "";
-  if (hud.help !== undefined) return describe(hud.help);
   if (!body && !isRuled) return `No walker or car here has the owner "${seat}", so you have nothing to drive.`;
   const keys = /** @type {Record<string, string>} */ (BUTTON_KEYS);
   const buttons = buttonsOf(player).map(([name, label]) => `${keys[name].replace("Key", "")}: ${label}`);
-  return ["W A S D, arrows or a gamepad: move", ...buttons].join("  ·  ");
+  const goal = hud.help === undefined ? [] : [describe(hud.help)];
+  return [...goal, "W A S D or arrows: move", ...buttons].join("  ·  ");
 }
 
 /** @type {(viewer: Viewer, address: Address) => void} */

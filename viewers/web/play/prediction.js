@@ -49,6 +49,8 @@ export class Prediction {
   #known = null;
   /** The height at which it last stood, below which a fall is not guessed. */
   #floor = -Infinity;
+  /** How much of the stick's steering reached the car: a game's rules may soften it. */
+  #steering = 1;
   #error = { position: [0, 0, 0], heading: 0, seconds: 0 };
   #agent;
 
@@ -72,6 +74,10 @@ export class Prediction {
     const before = isSmooth ? this.#eased(nowSeconds) : null;
     this.#known = known;
     this.#inputs = this.#inputs.filter((_, index, all) => !(all[index + 1]?.seq <= known.seq));
+    const [applied] = this.#inputs;
+    if (known.body.controls?.[0] && applied?.seq <= known.seq && applied.wish[0]) {
+      this.#steering = clamp(known.body.controls[0] / applied.wish[0], 0, 1);
+    }
     if (known.body.grounded || known.body.position[1] < this.#floor) {
       this.#floor = known.body.grounded && known.body.velocity[1] > -0.01 ? known.body.position[1] : -Infinity;
     }
@@ -108,11 +114,12 @@ export class Prediction {
     for (let time = start; time < end; time += STEP_SECONDS) {
       const seconds = Math.min(STEP_SECONDS, end - time);
       const input = this.#inputs.findLast((each) => each.seq <= seq || each.seconds <= time + seconds);
-      // What the server has applied already shows in the velocity, along with any wall in the way.
-      const isNew = input !== undefined && input.seq > seq;
-      if (isCar && input && body.grounded !== false)
-        drive(motion, isNew ? input.wish : [input.wish[0], 0, 0], this.#agent, seconds);
-      else if (!isCar && isNew) walk(motion, input.wish, this.#agent, seconds);
+      // What the server has applied already shows in the velocities, along with any wall in the way.
+      const wish = input && input.seq > seq ? input.wish : null;
+      if (isCar && body.grounded !== false) {
+        const [steer, ...pedals] = wish ?? [0, 0, 0];
+        drive(motion, [wish ? steer * this.#steering : (body.controls?.[0] ?? 0), ...pedals], this.#agent, seconds);
+      } else if (!isCar && wish) walk(motion, wish, this.#agent, seconds);
       motion.position = motion.position.map((n, axis) => n + motion.velocity[axis] * seconds);
     }
     return { ...motion, position: motion.position.map((n, axis) => (axis === 1 ? Math.max(n, this.#floor) : n)) };
