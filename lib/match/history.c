@@ -10,10 +10,6 @@ orr_past_tick *orr_past_tick_of(orr_world *world, uint64_t tick) {
     return &world->history.ring.items[tick % world->now.settings.history];
 }
 
-static orr_placement placement_now(const orr_physics *physics, uint32_t shape) {
-    return (orr_placement){physics->shapes.solid[shape].centre, physics->shapes.solid[shape].rotation};
-}
-
 void orr_remember(orr_world *world, orr_id next_id) {
     if (!world->now.settings.history) return;
     const orr_physics *physics = &world->physics;
@@ -25,7 +21,7 @@ void orr_remember(orr_world *world, orr_id next_id) {
         if (physics->bodies.body[slot].motion == ORR_STATIC) continue;
         ORR_EACH_SHAPE(shape, physics, slot) {
             *ORR_APPEND(&entry->shapes) =
-                (orr_past_shape){physics->shapes.tag[shape].order, shape, placement_now(physics, shape)};
+                (orr_past_shape){physics->shapes.tag[shape].order, shape, orr_placement_of(physics, shape)};
         }
     }
     world->history.kept = ORR_MIN(world->history.kept + 1, world->now.settings.history);
@@ -49,7 +45,7 @@ static void undo(orr_world *world, uint64_t tick, bool is_last) {
         uint32_t *place = &history->place_of_shape.items[past->shape];
         if (!*place) {
             *ORR_APPEND(&history->rewound) =
-                (orr_rewound){past->shape, .next = placement_now(physics, past->shape)};
+                (orr_rewound){past->shape, .next = orr_placement_of(physics, past->shape)};
             *place = history->rewound.count;
         }
         orr_rewound *rewound = &history->rewound.items[*place - 1];

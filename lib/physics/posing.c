@@ -26,6 +26,12 @@ void orr_pose_parts(orr_physics *physics, uint32_t body, const orr_part_pose *po
     physics->tallies.placed = false;
 }
 
+orr_placement orr_placement_of(const orr_physics *physics, uint32_t shape) {
+    const orr_solid *solid = &physics->shapes.solid[shape];
+    bool round = physics->shapes.tag[shape].type == ORR_SPHERE;
+    return (orr_placement){solid->centre, round ? (versors){{0, 0, 0, 1}} : solid->rotation};
+}
+
 bool orr_is_unit_rotation(const float xyzw[4]) {
     return w_abs(glms_vec3_norm2(orr_vec3(xyzw)) + xyzw[3] * xyzw[3] - 1) < 0.001F;
 }
@@ -42,11 +48,11 @@ versors orr_mix_rotations(versors from, versors to, float share) {
 // The shape stays where it is, and the probe is carried to where it has the same view of it.
 orr_meeting orr_cast_elsewhere(const orr_physics *physics, uint32_t shape, const orr_placement *placement,
                                const orr_loose_solid *probe, vec3s travel) {
-    const orr_solid *solid = &physics->shapes.solid[shape];
-    versors turn = glms_quat_mul(solid->rotation, glms_quat_conjugate(placement->rotation));
+    orr_placement real = orr_placement_of(physics, shape);
+    versors turn = glms_quat_mul(real.rotation, glms_quat_conjugate(placement->rotation));
     orr_loose_solid carried = *probe;
     carried.solid.centre =
-        orr_shifted(&solid->centre, orr_rotate(turn, orr_between(&placement->centre, &probe->solid.centre)));
+        orr_shifted(&real.centre, orr_rotate(turn, orr_between(&placement->centre, &probe->solid.centre)));
     carried.solid.rotation = glms_quat_mul(turn, probe->solid.rotation);
     orr_cast cast = {
         .shape = shape, .loose = &carried, .travel = orr_rotate(turn, travel), .wants_point = true};

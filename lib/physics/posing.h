@@ -13,6 +13,9 @@ typedef struct orr_placement {
     versors rotation;
 } orr_placement;
 
+// Where it was last placed. A sphere has no rotation here, since the physics does not keep that up to date.
+orr_placement orr_placement_of(const orr_physics *physics, uint32_t shape);
+
 // Near enough that a saved one is safe to use as it is.
 bool orr_is_unit_rotation(const float xyzw[4]);
 // A share of the way from one rotation to another, the short way round and at an even pace.
