@@ -17,7 +17,7 @@
 #define ORR_RELEASE "0.1.0"
 
 // Names the arithmetic. Two builds with one simulation version give the same hash after every tick.
-#define ORR_SIMULATION_VERSION 1
+#define ORR_SIMULATION_VERSION 2
 
 #define ORR_MAX_ID (UINT64_C(1) << 53)
 #define ORR_MAX_BODIES 2000000
