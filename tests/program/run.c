@@ -1,6 +1,7 @@
 // `orrery run`: commands in, trace out.
 #include "tests/support/program.h"
 
+#include <math.h>
 #include <unistd.h>
 
 PROGRAM_SUITE(run);
@@ -120,8 +121,17 @@ Test(run, a_full_disk_is_an_error) {
                    "/dev/full: cannot write it");
 }
 
-Test(run, the_demo_is_still_lively_after_five_minutes) {
-    const orr_value *lines = trace_of("demo", "18600", "6000", "");
-    cr_expect_eq(value_at(lines, "4.bodies")->count, value_at(lines, "0.bodies")->count);
-    cr_expect_gt(value_at(lines, "4.events")->count, 20);
+Test(run, the_demo_still_has_its_cars_crowd_and_balls_moving_after_a_minute) {
+    const orr_value *lines = trace_of("demo", "3600", "3600", "");
+    cr_expect_eq(value_at(lines, "1.bodies")->count, value_at(lines, "0.bodies")->count);
+    const char *const kinds[] = {"'car'", "'walker'", "'ball'"};
+    for (size_t i = 0; i < ORR_COUNT_OF(kinds); i++) {
+        unsigned count = 0, moving = 0;
+        for (const orr_value *body = value_at(lines, "1.bodies")->first; body; body = body->next) {
+            if (!value_at(body, "kind") || strcmp(json_at(body, "kind"), kinds[i]) != 0) continue;
+            count++;
+            moving += hypot(number_at(body, "velocity.0"), number_at(body, "velocity.2")) > 0.2;
+        }
+        cr_expect_gt(moving, count * 2 / 3, "%u of %u of kind %s", moving, count, kinds[i]);
+    }
 }
