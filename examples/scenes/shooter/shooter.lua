@@ -4,6 +4,7 @@ local BOT = "the bot"
 local MONSTERS = 2 -- their layer, and all that a missile can meet
 
 state = {
+  has_bot = false,
   triggers = {}, -- by pilot: whether it is holding fire
   loaded_at = {}, -- by pilot: the time of its next shot
   hit = {}, -- the missiles and monsters that are already on their way out
@@ -13,9 +14,9 @@ local function ship_of(pilot)
   return "ship of " .. pilot
 end
 
-local function launch(pilot)
+local function launch(pilot, owner)
   world.spawn {
-    name = ship_of(pilot), kind = "ship", owner = pilot ~= BOT and pilot or nil, props = { label = pilot },
+    name = ship_of(pilot), kind = "ship", owner = owner, props = { label = pilot },
     sphere = 20, model = "ship.obj", material = "ship", position = { 300, 0, 460 }, lock_rotation = true,
     agent = { max_speed = params.ship_speed },
   }
@@ -36,14 +37,15 @@ end
 -- The bot fires from where it is, and moves to somewhere near its next monster.
 local function play_bot()
   local monsters = world.bodies("monster")
-  if not world.body(ship_of(BOT)) or #monsters == 0 then return end
+  if not state.has_bot or #monsters == 0 then return end
   fire(BOT)
   local x = monsters[math.random(#monsters)].position.x + math.random(-45, 45)
   world.steer(ship_of(BOT), { { "arrive", target = { x, 0, 460 } } })
 end
 
-local function has_bot()
-  return params.bot and #world.players() == 0
+local function call_bot()
+  state.has_bot = params.bot and #world.players() == 0
+  if state.has_bot then launch(BOT) end
 end
 
 function on_start()
@@ -51,16 +53,20 @@ function on_start()
     title = "Shooter", help = "Shoot all five monsters.", buttons = { a = "Fire" }, move = "walk",
     camera = { target = { 300, 0, 290 }, yaw = 0, pitch = 1.05, distance = 760 },
   } }
+  call_bot()
   world.every(3, play_bot)
 end
 
 function on_join(player)
-  launch(player)
+  if state.has_bot then world.remove(ship_of(BOT)) end
+  state.has_bot = false
+  launch(player, player)
 end
 
 function on_leave(player)
   world.remove(ship_of(player))
   state.triggers[player], state.loaded_at[player] = nil, nil
+  call_bot()
 end
 
 function on_input(player, input)
@@ -96,10 +102,5 @@ function on_tick()
   for _, missile in ipairs(world.bodies("missile")) do
     if missile.position.z < -200 then world.remove(missile) end
   end
-
-  local bot = world.body(ship_of(BOT))
-  if has_bot() and not bot then launch(BOT) end
-  if bot and not has_bot() then world.remove(bot) end
-
   if #world.bodies("monster") == 0 then world.finish { winner = leader(), text = "All five are down." } end
 end
