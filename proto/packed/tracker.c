@@ -6,7 +6,6 @@
 
 // A rate that has changed by less than this share of a correction's step is steady.
 #define STEADY_SHARE 0.1F
-enum { CALM_STEPS = 3 };
 
 static int32_t nearest(double value) {
     double bounded = ORR_MAX(-(double)INT32_MAX, ORR_MIN(value, (double)INT32_MAX));
@@ -88,10 +87,6 @@ static void correct(const channel *self, orr_mode mode, const float new_rate[3],
     }
 }
 
-static uint8_t one_calmer(uint8_t steps) {
-    return (uint8_t)ORR_MIN(steps + 1, CALM_STEPS);
-}
-
 // Whether the step that has just been taken is what the body's velocity, or the step before, would give with
 // so much added by falling.
 static bool moved_steadily(const orr_tracked_row *tracked, const float moved[3], const float expected[3],
@@ -118,20 +113,19 @@ static void choose_move(orr_tracked_row *tracked, const orr_sample *truth, const
             ORR_MAX(-(double)INT32_MAX, ORR_MIN(units, (double)INT32_MAX)) - row->position[axis];
         moved[axis] = (float)(units - tracked->position[axis] * ORR_UNITS_PER_METRE);
     }
-    bool rests = distance_squared(moved, (float[3]){0}) == 0, steady = true;
+    bool rests = distance_squared(moved, (float[3]){0}) == 0;
     if (rests && (row->falling || !orr_is_zero(row->velocity))) {
         correct(&move, ORR_STOP, NULL, how);
     } else if (!is_close(move.needed, row->velocity, move.step)) {
         expected_move(truth, pace, expected);
         bool drifts = moved_steadily(tracked, moved, expected, none, move.step);
         how->falls = !drifts && moved_steadily(tracked, moved, expected, pace->stride.fall, move.step);
-        steady = drifts || how->falls;
+        bool steady = drifts || how->falls;
         if (is_steady(moved, (float[3]){0}, move.step) && !how->falls)
             correct(&move, ORR_STOP, NULL, how);
         else
             correct(&move, steady ? ORR_AIM : ORR_BEND, moved, how);
     }
-    tracked->calm_moves = steady ? one_calmer(tracked->calm_moves) : 0;
     memcpy(tracked->moved, moved, sizeof moved);
 }
 
@@ -139,7 +133,7 @@ static void choose_turn(orr_tracked_row *tracked, const orr_sample *truth, const
                         orr_correction *how) {
     const orr_row *row = &tracked->row;
     const int32_t *q = row->rotation;
-    bool rests = memcmp(tracked->rotation, truth->rotation, sizeof tracked->rotation) == 0, steady = true;
+    bool rests = memcmp(tracked->rotation, truth->rotation, sizeof tracked->rotation) == 0;
     if (rests && orr_is_zero(row->spin)) return;
     float needed[3], turned[3], expected[3];
     turn_between((float[4]){(float)q[0], (float)q[1], (float)q[2], (float)q[3]}, truth->rotation, needed);
@@ -149,13 +143,12 @@ static void choose_turn(orr_tracked_row *tracked, const orr_sample *truth, const
     } else if (!is_close(turn.needed, row->spin, turn.step)) {
         turn_between(tracked->rotation, truth->rotation, turned);
         expected_turn(truth, pace, expected);
-        steady = is_steady(turned, expected, turn.step);
+        bool steady = is_steady(turned, expected, turn.step);
         if (is_steady(turned, (float[3]){0}, turn.step))
             correct(&turn, ORR_STOP, NULL, how);
         else
             correct(&turn, steady ? ORR_AIM : ORR_BEND, turned, how);
     }
-    tracked->calm_turns = steady ? one_calmer(tracked->calm_turns) : 0;
 }
 
 void orr_track_row(orr_tracked_row *tracked, const orr_sample *truth, const orr_pace *pace,

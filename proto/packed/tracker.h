@@ -9,8 +9,7 @@ typedef struct orr_tracked_row {
     orr_row row;
     double position[3];
     float rotation[4];
-    float moved[3];                 // in the last step, in the row's units
-    uint8_t calm_moves, calm_turns; // how many steps in a row have been predictable, up to a few
+    float moved[3]; // in the last step, in the row's units
     uint64_t def_hash, details_hash;
 } orr_tracked_row;
 

@@ -12,6 +12,8 @@ struct camera {
     labeller labels;
     frame_events events;
     orr_arena scratch;
+    size_t warm_cursor; // in the world's poses
+    bool warm;
 };
 
 camera *camera_create(void) {
@@ -116,7 +118,21 @@ static void add_body(camera *self, frame *to, const orr_world *world, const orr_
     if (pose->flags & ORR_POSE_RIG) add_bones(to, world, pose, known->label);
 }
 
+bool camera_warm_up(camera *self, const orr_world *world, size_t bodies) {
+    orr_pose poses[BATCH];
+    for (size_t done = 0; done < bodies && !self->warm; done += BATCH) {
+        size_t count = orr_world_poses(world, &self->warm_cursor, poses, BATCH);
+        self->warm = count < BATCH;
+        for (size_t i = 0; i < count; i++) {
+            known_body *known = labeller_ahead(&self->labels, poses[i].id);
+            if (known) look_closer(self, world, &poses[i], known, &(frame_row){0});
+        }
+    }
+    return self->warm;
+}
+
 frame *camera_capture(camera *self, const orr_world *world) {
+    self->warm = true;
     frame *made = labeller_begin(&self->labels, orr_world_counts(world).bodies);
     orr_pose poses[BATCH];
     for (size_t cursor = 0, count; (count = orr_world_poses(world, &cursor, poses, BATCH));)

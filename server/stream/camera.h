@@ -15,6 +15,9 @@ void camera_destroy(camera *self);
 
 // Keeps the last tick's events for the next frame: those whose bit, 1 << type, is in `types`.
 void camera_note_events(camera *self, const orr_world *world, uint32_t types);
+// The first capture is many times the dearest, since it writes out every definition. This does about `bodies`
+// of those ahead of it, so that it can be spread over ticks. True once none are left.
+bool camera_warm_up(camera *self, const orr_world *world, size_t bodies);
 // The caller releases it.
 frame *camera_capture(camera *self, const orr_world *world);
 // A frame of the events alone if they have come to take more than so many bytes, or else NULL.

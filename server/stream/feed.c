@@ -14,7 +14,15 @@ METRIC(snapshots_dropped, COUNTER, "orrery_dropped_snapshots_total",
        "Snapshots not sent, because the client had not taken the one before.");
 
 // Rough costs, which decide only whether a mailing is worth a worker.
-enum { PACKED_ROW_NS = 60, PLAIN_ROW_NS = 600, EVENT_NS = 400, MAX_INLINE_NS = 500000 };
+// The first four are for each row, and of those the last two for each viewer that is not sent every body.
+enum {
+    PACKED_NS = 100,
+    PLAIN_NS = 600,
+    PICK_BLOCKS_NS = 2,
+    PICK_BODIES_NS = 60,
+    EVENT_NS = 400,
+    MAX_INLINE_NS = 500000,
+};
 
 struct viewer {
     feed *feed;
@@ -29,6 +37,7 @@ struct viewer {
     bool muted;
     bool subscribed; // its place in the log is set
     bool owed;       // it gets the next frame, whatever that is
+    bool refocused;  // its interest has changed since the last, so a repeat of that tick is news to it
     bool behind;     // it was too slow for the last that it was due
     uint64_t tick;   // of the last that it was sent
 };
@@ -85,17 +94,22 @@ static void add_demand(feed *self, const viewer *whose) {
     rates *known = &self->wanted.rates;
     uint32_t at = 0;
     while (at < known->count && known->items[at] != whose->reader.rate) at++;
-    if (at == known->count) *ORR_APPEND(known) = whose->reader.rate;
+    if (at == MAX_RATES) self->wanted.every_tick = true;
+    if (at == known->count && at < MAX_RATES) *ORR_APPEND(known) = whose->reader.rate;
     self->wanted.event_types |= interest_events(&whose->wanted, whose->reader.events.packed);
 }
 
-// For a viewer that has begun to watch, or wants something else.
+static void publish_demand(viewer *whose) {
+    if (!is_watching(whose)) return;
+    add_demand(whose->feed, whose);
+    shutter_set_demand(&whose->feed->shutter, &whose->feed->wanted);
+}
+
+// For a viewer that has begun to watch.
 static void welcome(viewer *self) {
     self->owed = true;
-    if (!is_watching(self)) return;
-    add_demand(self->feed, self);
-    shutter_set_demand(&self->feed->shutter, &self->feed->wanted);
-    self->feed->shutter.hurried = true;
+    publish_demand(self);
+    if (is_watching(self)) self->feed->shutter.hurried = true;
 }
 
 static void free_viewer(viewer *self) {
@@ -109,6 +123,7 @@ static void sweep(feed *self) {
     if (!self->demand_shrank) return;
     self->demand_shrank = false;
     self->wanted.rates.count = self->wanted.event_types = 0;
+    self->wanted.every_tick = false;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < self->all.count; i++) {
         viewer *each = self->all.items[i];
@@ -120,7 +135,8 @@ static void sweep(feed *self) {
     }
     self->all.count = kept;
     shutter_set_demand(&self->shutter, &self->wanted);
-    studio_keep_rates(&self->studio, self->wanted.rates.items, self->wanted.rates.count);
+    if (!self->wanted.every_tick)
+        studio_keep_rates(&self->studio, self->wanted.rates.items, self->wanted.rates.count);
     if (!self->wanted.rates.count) studio_free(&self->studio);
 }
 
@@ -166,7 +182,7 @@ static void take_frame(feed *self, frame *shown) {
 }
 
 static bool is_due_frame(const viewer *self, const frame *now) {
-    if (self->owed) return true;
+    if (self->owed || (self->refocused && now->urgent)) return true;
     if (self->skip_tick && now->tick <= self->skip_tick) return false;
     if (self->behind) return true;
     return now->urgent ? now->tick != self->tick
@@ -175,7 +191,7 @@ static bool is_due_frame(const viewer *self, const frame *now) {
 
 static void add_to_mailing(feed *self, viewer *which) {
     apply_changes(self, which);
-    which->owed = which->behind = false;
+    which->owed = which->refocused = which->behind = false;
     which->tick = self->studio.now->tick;
     *ORR_APPEND(&self->mailing) = which;
 }
@@ -207,17 +223,17 @@ static void choose_viewers(feed *self, order *given) {
 
 static bool is_worth_a_worker(const feed *self) {
     const studio *in = &self->studio;
-    uint64_t row_ns = 0, first_bulletin = in->log.end;
+    uint64_t row_ns = 0, picking_ns = 0, first_bulletin = in->log.end;
     for (uint32_t i = 0; i < self->mailing.count; i++) {
         const reader *each = &self->mailing.items[i]->reader;
-        row_ns = ORR_MAX(row_ns, each->events.packed ? PACKED_ROW_NS : PLAIN_ROW_NS);
-        // One that picks its own bodies or events looks at each.
-        row_ns +=
-            !each->events.packed && (each->wanted.scope != EVERYWHERE || in->now->hides) ? PACKED_ROW_NS : 0;
+        row_ns = ORR_MAX(row_ns, each->events.packed ? PACKED_NS : PLAIN_NS);
+        bool picks = each->wanted.scope != EVERYWHERE || in->now->hides;
+        if (picks) picking_ns += each->events.packed ? PICK_BLOCKS_NS : PICK_BODIES_NS;
         first_bulletin = ORR_MIN(first_bulletin, each->events.next);
     }
     uint64_t events = news_bytes_since(&in->log, first_bulletin) / sizeof(frame_event);
-    return self->mailing.count && row_ns * in->now->rows.count + events * EVENT_NS > MAX_INLINE_NS;
+    return self->mailing.count &&
+           (row_ns + picking_ns) * in->now->rows.count + events * EVENT_NS > MAX_INLINE_NS;
 }
 
 static void write_letters(uv_work_t *work) {
@@ -334,7 +350,9 @@ viewer *viewer_add(feed *self, const viewer_options *options) {
                              .full_view = options->full_view,
                              .rate = options->rate,
                              .events.packed = options->packed};
-    viewer_set_interest(added, &options->interest);
+    added->wanted = options->interest;
+    added->wants_anew = true;
+    welcome(added);
     return added;
 }
 
@@ -366,9 +384,9 @@ void viewer_drained(viewer *self) {
 
 void viewer_set_interest(viewer *self, const interest *wanted) {
     self->wanted = *wanted;
-    self->wants_anew = true;
+    self->wants_anew = self->refocused = true;
     self->feed->demand_shrank = true;
-    welcome(self);
+    publish_demand(self);
 }
 
 void viewer_mute(viewer *self, bool muted) {

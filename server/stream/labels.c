@@ -82,11 +82,25 @@ void label_store_take_back(label_store *store, frame *dying) {
 
 void labeller_free(labeller *self) {
     release_store(self->store);
-    orr_free(self->before.items);
-    orr_free(self->now.items);
+    orr_free(self->known.items);
     orr_buffer_free(&self->text);
     orr_arena_free(&self->scratch);
     *self = (labeller){0};
+}
+
+static void open_store(labeller *self) {
+    self->old_store = self->store;
+    self->store = orr_alloc(sizeof *self->store);
+    atomic_init(&self->store->holders, 1);
+    self->budget_bytes = 0;
+}
+
+known_body *labeller_ahead(labeller *self, orr_id id) {
+    if (!self->store) open_store(self);
+    if (self->known.count && self->known.items[self->known.count - 1].id >= id) return NULL;
+    known_body *body = ORR_APPEND(&self->known);
+    *body = (known_body){.id = id};
+    return body;
 }
 
 frame *labeller_begin(labeller *self, uint32_t rows) {
@@ -95,24 +109,17 @@ frame *labeller_begin(labeller *self, uint32_t rows) {
     if (spare) made->rows.items = spare->items, made->rows.capacity = spare->capacity;
     orr_free(spare);
     ORR_RESERVE(&made->rows, rows);
-    if (!self->store || self->store->bytes > self->budget_bytes) {
-        self->old_store = self->store;
-        self->store = orr_alloc(sizeof *self->store);
-        atomic_init(&self->store->holders, 1);
-        self->budget_bytes = 0;
-    }
+    if (!self->store || (self->budget_bytes && self->store->bytes > self->budget_bytes)) open_store(self);
     atomic_fetch_add_explicit(&self->store->holders, 1, memory_order_relaxed);
     made->labels = self->store;
-    self->now.count = self->cursor = 0;
+    self->read = self->written = 0;
     return made;
 }
 
 void labeller_end(labeller *self) {
-    known_bodies done = self->now;
-    self->now = self->before;
-    self->before = done;
+    self->known.count = self->written;
     // A move looks at every body, so the budget grows with their number too.
-    if (!self->budget_bytes) self->budget_bytes = 2 * self->store->bytes + done.count + LEAST_BUDGET_BYTES;
+    if (!self->budget_bytes) self->budget_bytes = 2 * self->store->bytes + self->written + LEAST_BUDGET_BYTES;
     release_store(self->old_store);
     self->old_store = NULL;
 }

@@ -20,14 +20,12 @@ typedef struct known_body {
     const frame_label *label; // NULL if the body is new
 } known_body;
 
-typedef ORR_ARRAY(known_body) known_bodies;
-
 // Starts as {0}.
 typedef struct labeller {
     struct label_store *store, *old_store; // the second only during a move
     size_t budget_bytes;
-    known_bodies before, now;
-    uint32_t cursor; // in `before`
+    ORR_ARRAY(known_body) known; // in id order
+    uint32_t read, written;      // of those: the list is rewritten in place for each frame
     orr_buffer text;
     orr_arena scratch;
 } labeller;
@@ -39,15 +37,24 @@ frame *labeller_begin(labeller *self, uint32_t rows);
 void labeller_end(labeller *self);
 void labeller_move(labeller *self, known_body *body);
 
+// A live world's new ids are its highest. A track's may not be, and then those after them are forgotten.
 static inline known_body *labeller_next(labeller *self, orr_id id) {
-    const known_bodies *before = &self->before;
-    while (self->cursor < before->count && before->items[self->cursor].id < id) self->cursor++;
-    bool known = self->cursor < before->count && before->items[self->cursor].id == id;
-    known_body *body = ORR_APPEND(&self->now);
-    *body = known ? before->items[self->cursor++] : (known_body){.id = id};
+    while (self->read < self->known.count && self->known.items[self->read].id < id) self->read++;
+    bool known = self->read < self->known.count && self->known.items[self->read].id == id;
+    if (self->written == self->known.count) ORR_RESIZE(&self->known, (size_t)self->written + 1);
+    known_body *body = &self->known.items[self->written];
+    if (!known)
+        *body = (known_body){.id = id};
+    else if (self->read != self->written)
+        *body = self->known.items[self->read];
+    self->written++;
+    self->read = ORR_MAX(self->read + known, self->written);
     if (known && self->old_store) labeller_move(self, body);
     return body;
 }
+
+// For labelling bodies ahead of the first frame, in id order. NULL if it has got past this one.
+known_body *labeller_ahead(labeller *self, orr_id id);
 
 // These last as long as the frame that is being made.
 const frame_def *labeller_def(labeller *self, const orr_body_def *def);

@@ -8,8 +8,12 @@
 
 enum {
     MAX_HELD_EVENT_BYTES = 1 << 20,
-    // Copying so many takes about a tenth of the stepping thread's time. A larger match gets fewer frames.
-    MAX_BODIES_A_SECOND = 4000000,
+    // Copying so many takes about a tenth of the stepping thread's time. A match with more at rest gets fewer
+    // frames.
+    MAX_RESTING_A_SECOND = 4000000,
+    // Labelled in each tick before the first frame, with one more for each that is awake and so slows the
+    // tick.
+    WARM_UP_BODIES = 8192,
 };
 
 void shutter_init(shutter *self) {
@@ -28,6 +32,7 @@ void shutter_free(shutter *self) {
 void shutter_set_demand(shutter *self, const demand *wanted) {
     uv_mutex_lock(&self->lock);
     ORR_ASSIGN(&self->wanted.rates, &wanted->rates);
+    self->wanted.every_tick = wanted->every_tick;
     self->wanted.event_types = wanted->event_types;
     uv_mutex_unlock(&self->lock);
     self->watched = wanted->rates.count > 0;
@@ -64,14 +69,23 @@ bool is_due(double rate, double tick_rate, uint64_t from, uint64_t to) {
 static bool is_anyone_due(shutter *self, const orr_world *world, uint32_t *event_types) {
     uint64_t tick = orr_world_tick(world);
     double tick_rate = orr_world_settings(world).tick_rate;
-    bool due = self->hurried;
     uv_mutex_lock(&self->lock);
+    bool due = self->hurried || self->wanted.every_tick;
     *event_types = self->wanted.event_types;
     for (uint32_t i = 0; i < self->wanted.rates.count && !due; i++)
         due = is_due(self->wanted.rates.items[i], tick_rate, self->last_tick, tick);
     uv_mutex_unlock(&self->lock);
-    double seconds = (double)(tick - self->last_tick) / tick_rate;
-    return due && (!self->camera || orr_world_counts(world).bodies <= seconds * MAX_BODIES_A_SECOND);
+    return due;
+}
+
+// Whether the stepping thread can spare the time for a frame.
+static bool is_affordable(shutter *self, const orr_world *world) {
+    orr_counts counts = orr_world_counts(world);
+    double seconds = (double)(orr_world_tick(world) - self->last_tick) / orr_world_settings(world).tick_rate;
+    // What is awake costs more to step than to copy.
+    uint32_t resting = counts.bodies - counts.awake_bodies;
+    return resting <= seconds * MAX_RESTING_A_SECOND &&
+           camera_warm_up(self->camera, world, WARM_UP_BODIES + (size_t)counts.awake_bodies);
 }
 
 static frame *take_frame(shutter *self, const orr_world *world, bool urgent) {
@@ -101,7 +115,8 @@ frame *shutter_capture(shutter *self, const orr_world *world, feed_occasion occa
     if (!self->camera) self->camera = camera_create();
     if (!ticked && occasion != FEED_STEPPED) return take_frame(self, world, true);
     camera_note_events(self->camera, world, event_types);
-    if (ticked && (due || orr_world_ended(world, NULL))) return take_frame(self, world, false);
+    if (ticked && ((due && is_affordable(self, world)) || orr_world_ended(world, NULL)))
+        return take_frame(self, world, false);
     frame *shed = camera_shed_events(self->camera, MAX_HELD_EVENT_BYTES);
     if (shed) shed->restarts = self->restarts;
     if (shed) self->restarts = false;

@@ -4,11 +4,14 @@
 #include "server/stream/camera.h"
 #include "server/stream/feed.h"
 
+enum { MAX_RATES = 32 };
+
 typedef ORR_ARRAY(double) rates;
 
 // What the viewers of a feed want between them.
 typedef struct demand {
     rates rates;          // each once. With none, nobody is watching
+    bool every_tick;      // there are more than MAX_RATES
     uint32_t event_types; // a bit for each
 } demand;
 

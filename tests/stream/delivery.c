@@ -8,13 +8,14 @@ PROGRAM_SUITE(stream_delivery);
 static const char falling_ball[] =
     "{'bodies': [{'sphere': 1, 'owner': 'ada'}, {'sphere': 1, 'position': [5, 0, 0]}]}";
 
-// So many that a worker encodes them. They never meet.
-static const char *swarm(int count) {
+#define SPINNING "'angular_velocity': [3, 1, 0]"
+
+// Balls that never meet.
+static const char *swarm(int count, const char *keys) {
     orr_buffer text = {0};
     for (int i = 0; i < count; i++) {
         const char *body =
-            text_of("%s{'sphere': 0.4, 'position': [%d, 0, %d], 'angular_velocity': [%d, 1, 0]}",
-                    i ? "," : "", i % 100, i / 100, i % 7);
+            text_of("%s{'sphere': 0.4, 'position': [%d, 0, %d], %s}", i ? "," : "", i % 100, i / 100, keys);
         orr_buffer_append(&text, body, strlen(body));
     }
     return text_of("{'sleep': false, 'bodies': [%s]}", keep_bytes(&text).data);
@@ -69,6 +70,41 @@ Test(stream_delivery, viewers_of_one_rate_fall_due_together_and_all_are_sent_the
     cr_expect_str_eq(ticks_of(in, late, 4), "9 12 18 19");
     cr_expect_str_eq(ticks_of(in, odd, 8), "1 3 5 8 10 12 15 17");
     expect_json(next_snapshot(in, odd), "ended", "true");
+    theatre_close(in);
+}
+
+Test(stream_delivery, any_number_of_rates_are_each_kept) {
+    theatre *in = theatre_open(falling_ball);
+    for (int i = 0; i < 40; i++)
+        spectator_join(in, (viewer_options){.packed = true, .rate = 1 + i / 64.0}, NULL);
+    spectator *last = spectator_join(in, (viewer_options){.packed = true, .rate = 15}, NULL);
+    theatre_run(in, 12, NULL);
+    cr_expect_str_eq(ticks_of(in, last, 4), "1 4 8 12");
+    cr_expect_eq(check_rows(&last->rows, in->world), 2);
+    theatre_close(in);
+}
+
+Test(stream_delivery, changing_its_interest_does_not_raise_a_viewers_rate) {
+    theatre *in = theatre_open(falling_ball);
+    spectator *who = spectator_join(in, (viewer_options){.rate = 10}, NULL);
+    spectator_join(in, (viewer_options){0}, NULL);
+    for (int tick = 0; tick < 12; tick++) {
+        viewer_set_interest(who->viewer, &(interest){0});
+        theatre_run(in, 1, NULL);
+    }
+    cr_expect_str_eq(ticks_of(in, who, 3), "1 6 12");
+    theatre_close(in);
+}
+
+Test(stream_delivery, a_large_match_at_rest_is_labelled_over_several_ticks_while_it_changes) {
+    theatre *in = theatre_open(swarm(20000, "'motion': 'static'"));
+    spectator *who = spectator_join(in, (viewer_options){.packed = true}, NULL);
+    theatre_run(in, 1, NULL);
+    theatre_run(in, 2,
+                "[{'do': 'remove', 'body': 5}, {'do': 'set', 'body': 9, 'kind': 'changed'},"
+                " {'do': 'spawn', 'def': {'box': [1, 1, 1], 'position': [0, 9, 0]}}]");
+    expect_json(next_snapshot(in, who), "tick", "3");
+    cr_expect(check_rows(&who->rows, in->world) == 20000 && was_told(who, "changed") && was_told(who, "box"));
     theatre_close(in);
 }
 
@@ -135,7 +171,7 @@ static void count_call(void *calls) {
 }
 
 Test(stream_delivery, answers_keep_their_frames_and_their_order_while_a_worker_is_busy) {
-    theatre *in = theatre_open(swarm(9000));
+    theatre *in = theatre_open(swarm(9000, SPINNING));
     spectator *stepper = spectator_join(in, (viewer_options){.packed = true}, NULL);
     for (int i = 0; i < 6; i++) {
         step_world(in->world, text_of("[{'do': 'emit', 'name': 'e%d', 'data': 0}]", i + 1));
@@ -177,7 +213,7 @@ static const orr_value *first_after_choking(theatre *in, spectator *who) {
 }
 
 Test(stream_delivery, a_slow_client_is_next_sent_the_newest_tick_with_the_deltas_or_the_key_frame_it_needs) {
-    theatre *in = theatre_open(swarm(20));
+    theatre *in = theatre_open(swarm(20, SPINNING));
     spectator *quick = spectator_join(in, (viewer_options){.packed = true}, NULL);
     spectator *slow = spectator_join(in, (viewer_options){.packed = true}, NULL);
     theatre_run(in, 1, NULL);

@@ -1,6 +1,7 @@
 // Tracks: frames written, read back, and fed to viewers again.
 #include "server/stream/track.h"
 #include "formats/json.h"
+#include "orrery/poses.h"
 #include "orrery/state.h"
 #include "proto/codec.h"
 #include "server/stream/camera.h"
@@ -139,6 +140,54 @@ Test(stream_track, poses_between_entries_are_blended_but_not_across_a_teleport) 
     frame_release(after);
     track_reader_destroy(reader);
     forget(&made);
+}
+
+// A trunk, and a fist that is here and turned by the rows of this matrix.
+static void write_pose(const char *file, const char *fist, const char *rows) {
+    scratch_file(file, text_of("'trunk'\n'0.2,0.3,0.2'\n'0,0,0'\n'1,0,0'\n'0,1,0'\n'0,0,1'\n"
+                               "'fist'\n'0.1,0.1,0.1'\n'%s'\n%s",
+                               fist, rows));
+}
+
+Test(stream_track, bones_reach_both_encodings_and_the_track) {
+    write_pose("guard.txt", "0.3,0,0", "'1,0,0'\n'0,1,0'\n'0,0,1'\n");
+    write_pose("punch.txt", "0.9,0.4,0", "'0,0,-1'\n'0,1,0'\n'1,0,0'\n");
+    theatre *in = theatre_open(
+        "{'animations': {'jab': {'seconds': 0.3, 'loop': true, 'frames': ['guard.txt', 'punch.txt']}}, "
+        "'bodies': ["
+        " {'rig': 'guard.txt', 'animation': 'jab', 'motion': 'kinematic', 'angular_velocity': [0, 2, 0],"
+        "  'bone_materials': {'fist': 'glove'}}, {'sphere': 1, 'position': [9, 0, 0]}], 'materials': "
+        "{'glove': [1, 0, 0]}}");
+    spectator *packed = spectator_join(in, (viewer_options){.packed = true}, "{'follow': 1}");
+    spectator *plain = spectator_join(in, (viewer_options){0}, NULL);
+    camera *lens = camera_create();
+    track_writer *writer = track_writer_create();
+    track_reader *reader = track_reader_create();
+    for (int tick = 0; tick < 40; tick++) {
+        theatre_run(in, 1, NULL);
+        next_snapshot(in, packed);
+        cr_assert(check_rows(&packed->rows, in->world) == 2 && packed->rows.count == 4);
+        cr_assert_eq(was_told(packed, "glove"), tick == 0);
+
+        orr_buffer entry = {0};
+        frame *taken = camera_capture(lens, in->world);
+        track_write(writer, taken, false, &entry);
+        orr_bytes rest = keep_bytes(&entry);
+        cr_assert(track_read(reader, &rest, NULL));
+        frame *played = track_frame(reader, NULL);
+        orr_part_pose bones[2];
+        orr_world_bones(in->world, 1, bones, 2);
+        const orr_value *tracked = as_plain(played), *live = next_snapshot(in, plain);
+        cr_assert_eq(number_at(live, "bodies.0.bones.1.position.1"), bones[1].position[1]);
+        cr_assert_float_eq(number_at(tracked, "bodies.0.bones.1.position.1"), bones[1].position[1], 0.002);
+        expect_json(tracked, "bodies.0.animation", "'jab'");
+        frame_release(taken);
+        frame_release(played);
+    }
+    camera_destroy(lens);
+    track_writer_destroy(writer);
+    track_reader_destroy(reader);
+    theatre_close(in);
 }
 
 Test(stream_track, a_later_version_and_a_start_in_the_middle_are_refused) {
