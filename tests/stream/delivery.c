@@ -199,7 +199,7 @@ static void choke(theatre *in, spectator *who) {
     const char *padding = repeated("x", 65535);
     const piece filler[] = {{.bytes = BYTES("\x83\244tick\0\246blocks\x90\241x\xda\xff\xff")},
                             {.bytes = {(const uint8_t *)padding, 65535}}};
-    for (int waiting = 0; waiting<8; waiting += link_backlog(who->link)> 0) {
+    while (link_backlog(who->link) < 1 << 20) {
         link_send(who->link, filler, 2);
         theatre_settle(in);
     }

@@ -178,6 +178,8 @@ spectator *spectator_join(theatre *in, viewer_options options, const char *wante
     uint16_t port = (uint16_t)strtol(strrchr(listener_address(in->listener), ':') + 1, NULL, 10);
     struct sockaddr_in address = {AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
     self->socket = socket(AF_INET, SOCK_STREAM, 0);
+    // Left to itself the buffer grows, and a client that has been made slow would catch up unasked.
+    cr_assert_eq(setsockopt(self->socket, SOL_SOCKET, SO_RCVBUF, &(int){1 << 17}, sizeof(int)), 0);
     cr_assert_eq(connect(self->socket, (struct sockaddr *)&address, sizeof address), 0);
     cr_assert_eq(write(self->socket, "\0\0\0\1\x80", 5), 5);
     while (!self->link) turn_loop(in, 10);
