@@ -4,11 +4,11 @@
 // worker is dealt the same run of them every time, which keeps its cache warm. A worker that runs out takes
 // from the far end of another's. A job is done when its pieces are, whoever did them, so a worker that is
 // asleep or off its CPU holds nobody up.
-#define _GNU_SOURCE
 #include "server/pool.h"
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "server/cpus.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -143,11 +143,6 @@ static void parallel_for(void *user, orr_task task, void *context, uint32_t coun
     for (uint32_t spins = 1; atomic_load(&self->pieces_left) > 0; spins++) relax(self, spins);
 }
 
-static uint32_t count_cpus(void) {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (uint32_t)CPU_COUNT(&cpus) : MOST_BY_DEFAULT;
-}
-
 static void stop_workers(pool *self, uint32_t started) {
     atomic_store(&self->stopping, true);
     announce_job(self);
@@ -158,7 +153,7 @@ static void stop_workers(pool *self, uint32_t started) {
 }
 
 pool *pool_create(uint32_t workers, orr_error *error) {
-    uint32_t cpus = count_cpus();
+    uint32_t cpus = usable_cpus();
     if (workers == 0) workers = ORR_MIN(cpus, MOST_BY_DEFAULT);
     pool *self = orr_alloc(sizeof *self + workers * sizeof(worker));
     self->worker_count = workers;

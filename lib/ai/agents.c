@@ -1,5 +1,5 @@
 // Keeping the agents: adding, changing, reading and removing them.
-#include "ai/layers.h"
+#include "ai/glances.h"
 #include "base/hash.h"
 #include "base/wide_angles.h"
 #include "physics/mass.h"
@@ -32,8 +32,8 @@ void orr_ai_free(orr_ai *ai) {
     orr_planner_free(&ai->planner);
     orr_crowd_free(&ai->crowd);
     for (uint32_t i = 0; i < ai->surroundings.count; i++) orr_surroundings_free(&ai->surroundings.items[i]);
-    void *arrays[] = {ai->list.items,   ai->reports.items,      ai->wishes.items, ai->footings.items,
-                      ai->flocks.items, ai->surroundings.items, ai->ranking.items};
+    void *arrays[] = {ai->list.items,   ai->reports.items,      ai->wishes.items,  ai->footings.items,
+                      ai->flocks.items, ai->surroundings.items, ai->ranking.items, ai->steerers.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
 }
 
@@ -119,6 +119,7 @@ static float half_height_of(const orr_physics *physics, uint32_t body) {
 void orr_refit_agent(orr_ai *ai, uint32_t body) {
     uint32_t agent = orr_agent_of(ai, body);
     if (!agent) return;
+    orr_alert(ai, agent);
     orr_tuning *tuning = &ai->agents.tuning[agent];
     float sine;
     w_sincos(orr_or(tuning->max_slope, default_max_slope), &sine, &tuning->ground_cosine);
@@ -179,6 +180,7 @@ void orr_jolt(orr_ai *ai, uint32_t body) {
     uint32_t agent = orr_agent_of(ai, body);
     if (!agent) return;
     ai->agents.info[agent].grounded = false;
+    orr_alert(ai, agent);
     orr_update_pull(ai->physics, body);
 }
 
@@ -216,20 +218,15 @@ orr_agent_state orr_read_agent(const orr_ai *ai, uint32_t agent) {
     return state;
 }
 
-uint64_t orr_hash_agent(const orr_ai *ai, uint32_t agent) {
-    const orr_agent_info *info = &ai->agents.info[agent];
-    uint32_t impatience, count = 0;
-    memcpy(&impatience, &info->impatience, sizeof impatience);
-    uint64_t seed =
-        info->goals_hash + ((uint64_t)impatience << 32 | (uint32_t)info->arrived << 16 | info->unreachable);
-    seed = 4 * seed + 2 * info->grounded + info->driven;
-    const orr_goal *goals = info->uses & ORR_DETAILED ? orr_goals_of(ai, agent, &count) : NULL;
+uint64_t orr_hash_progress(const orr_ai *ai, uint32_t agent) {
+    uint64_t hash = 0;
+    uint32_t count;
+    const orr_goal *goals = orr_goals_of(ai, agent, &count);
     for (uint32_t i = 0; i < count; i++)
         if (goals[i].detail)
-            seed = orr_hash_bytes(&orr_detail_of(ai, &goals[i])->progress, sizeof(orr_goal_progress), seed);
+            hash = orr_hash_bytes(&orr_detail_of(ai, &goals[i])->progress, sizeof(orr_goal_progress), hash);
     const orr_machine *machine = orr_machine_of(ai, agent);
-    if (machine)
-        seed = orr_hash_bytes(&machine->progress, sizeof machine->progress,
-                              seed + machine->hash + machine->current);
-    return orr_hash_bytes(&ai->agents.movement[agent], sizeof(orr_movement), seed);
+    if (!machine) return hash;
+    return orr_hash_bytes(&machine->progress, sizeof machine->progress,
+                          hash + machine->hash + machine->current);
 }

@@ -38,4 +38,5 @@ void orr_find_targets(orr_ai *ai);
 // The lists and names go in the arena.
 orr_agent_def orr_describe_agent(const orr_ai *ai, uint32_t agent, orr_arena *arena);
 orr_agent_state orr_read_agent(const orr_ai *ai, uint32_t agent);
-uint64_t orr_hash_agent(const orr_ai *ai, uint32_t agent);
+// Of what its goals and states have done so far. Only those in ORR_DETAILED, and machines, have any.
+uint64_t orr_hash_progress(const orr_ai *ai, uint32_t agent);

@@ -56,5 +56,9 @@ void orr_aim_along_route(const orr_aiming *self, orr_aim *aim);
 // route.c: skips the corners that can be cut.
 void orr_cut_corners(const orr_ai *ai, uint32_t agent, orr_detail *detail, const orr_mark *target);
 
-// Works on a range of the list of agents.
+static inline const orr_indices *orr_steerers(const orr_ai *ai) {
+    return ai->census.goals[ORR_AVOID] ? &ai->steerers : &ai->list;
+}
+
+// Works on a range of the steerers.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_steering_kernel);

@@ -81,8 +81,11 @@ static orr_barrier from_mover(const scout *self, const orr_nearness *near, vec3s
     float radius = self->member->radius + solid->radius + w_min(solid->half.x, solid->half.z);
     wide_encounter meeting = {widen(glms_vec3_scale(away, -(near->gap + radius))),
                               widen(glms_vec3_sub(self->member->velocity, motion)),
-                              radius * (1 + ORR_PERSONAL_SPACE) + wall_gap, 1 / self->member->horizon, 1};
-    wide4 out = w_way_out(&meeting, 1 / self->seconds);
+                              radius * (1 + ORR_PERSONAL_SPACE) + wall_gap,
+                              1 / self->member->horizon,
+                              1 / self->seconds,
+                              1};
+    wide4 out = w_way_out(&meeting);
     vec3s normal = {{out.v.x, out.v.y, out.v.z}};
     float share = w_share(self->member->priority, ai->agents.limits[orr_agent_of(ai, body)].priority);
     return (orr_barrier){normal, glms_vec3_dot(self->member->velocity, normal) + share * out.w};
@@ -119,7 +122,7 @@ static void consider(scout *self, const orr_nearness *near) {
 }
 
 uint32_t orr_find_barriers(const orr_ai *ai, uint32_t place, orr_surroundings *around,
-                           orr_barrier barriers[ORR_BARRIERS]) {
+                           orr_barrier barriers[ORR_BARRIERS], bool *near) {
     const orr_member *member = &ai->crowd.members.items[place];
     uint32_t agent = orr_agent_in_crowd(ai, place);
     scout self = {ai, member, agent, w_max(wall_seconds, 2 * ai->physics->settings.dt), .barriers = barriers};
@@ -139,6 +142,7 @@ uint32_t orr_find_barriers(const orr_ai *ai, uint32_t place, orr_surroundings *a
         float range =
             looks[i].range + ai->physics->bodies.extent[ai->agents.info[agent].body].reach + member->radius;
         if (!may_be_near(&ai->crowd, member->position, range, looks[i].regard)) continue;
+        *near = true;
         orr_look_within(&(orr_gaze){ai, agent, looks[i].regard, ai->wishes.items[agent].quarry},
                         looks[i].range, around);
         for (uint32_t k = 0; k < around->near.count; k++) consider(&self, &around->near.items[k]);

@@ -27,17 +27,13 @@ orr_spot orr_spot_near(const orr_chart *chart, double x, double z) {
 
 // Laying out
 
-static const orr_mesh *mesh_of(const orr_physics *physics, uint32_t shape) {
-    return physics->meshes.items[physics->shapes.source[shape].mesh];
-}
-
 // For all but a plane. The broad phase's bounds will not do, since they depend on how it is tuned.
 static orr_bounds bounds_of(const orr_physics *physics, uint32_t shape) {
     const orr_solid *solid = &physics->shapes.solid[shape];
     vec3s centre = orr_between(&(orr_point){0}, &solid->centre), half = orr_solid_half(solid);
     if (physics->shapes.tag[shape].type == ORR_MESH) {
-        const orr_bounds *own = &mesh_of(physics, shape)->bounds;
-        float scale = physics->bodies.traits[physics->shapes.tag[shape].body].scale;
+        float scale;
+        const orr_bounds *own = &orr_mesh_of(physics, shape, &scale)->bounds;
         centre = orr_along(centre, orr_rotate(solid->rotation, glms_vec3_center(own->low, own->high)), scale);
         half =
             orr_turned_half(solid->rotation, glms_vec3_scale(glms_vec3_sub(own->high, own->low), scale / 2));
@@ -188,10 +184,12 @@ static uint32_t draw_feature(orr_chart *chart, const orr_physics *physics, uint3
     orr_point origin = {chart->left, 0, chart->top, 0};
     vec3s centre = orr_between(&origin, &solid->centre), corners[3];
     switch (physics->shapes.tag[shape].type) {
-    case ORR_MESH:
-        orr_triangle_corners(physics, shape, feature, &origin, corners);
+    case ORR_MESH: {
+        orr_placed_mesh placed = orr_place_mesh(physics, shape, &origin);
+        orr_triangle_corners(&placed, feature, corners);
         draw_triangle(chart, corners);
-        return mesh_of(physics, shape)->def.triangle_count;
+        return placed.mesh->def.triangle_count;
+    }
     case ORR_BOX: draw_box_triangle(chart, solid, centre, feature); return BOX_TRIANGLES;
     case ORR_PLANE: draw_plane(chart, orr_rotate(solid->rotation, solid->half), centre); return 1;
     default: draw_round(chart, solid, centre); return 1;

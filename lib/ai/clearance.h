@@ -8,24 +8,25 @@
 #define ORR_PERSONAL_SPACE 0.03F
 
 typedef struct wide_encounter {
-    wide3 offset;   // to the other
-    wide3 velocity; // own, relative to the other's
-    wide radius;    // of both together
-    wide rate;      // 1 / the seconds for which they must stay apart
-    wide side;      // 1 or -1: which way along X to part, if they are on one spot
+    wide3 offset;      // to the other
+    wide3 velocity;    // own, relative to the other's
+    wide radius;       // of both together
+    wide rate;         // 1 / the seconds for which they must stay apart
+    wide parting_rate; // the same, for coming apart if they overlap
+    wide side;         // 1 or -1: which way along X to part, if they are on one spot
 } wide_encounter;
 
 // A unit normal, and by how much the relative velocity must grow along it; negative if there is slack.
 //
 // The velocities that collide in time form a cone, cut off near its tip by a ball. The nearest way out is
 // through the ball or through the side. Dead ahead, that is the right-hand side.
-W_INLINE wide4 w_way_out(const wide_encounter *meeting, float overlap_rate) {
+W_INLINE wide4 w_way_out(const wide_encounter *meeting) {
     wide zero = w_all(0), radius = meeting->radius;
     wide square = w3_dot(meeting->offset, meeting->offset);
     wide3 offset = w3_select(square > 1e-12F, meeting->offset, (wide3){meeting->side * 1e-6F, zero, zero});
     square = w_max(square, w_all(1e-12F));
     wmask overlaps = square <= radius * radius;
-    wide rate = w_select(overlaps, w_all(overlap_rate), meeting->rate), inverse = 1.0F / square;
+    wide rate = w_select(overlaps, meeting->parting_rate, meeting->rate), inverse = 1.0F / square;
     wide3 from_ball = w3_along(meeting->velocity, offset, -rate);
     wide ahead = w3_dot(from_ball, offset);
     wmask by_ball =

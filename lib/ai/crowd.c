@@ -1,75 +1,59 @@
 // Sorting the agents into a crowd, and running the kernels that need one.
-#include "ai/layers.h"
+#include "ai/glances.h"
 
-enum { CROWD_GRAIN = 2048, MOST_COLUMNS = UINT16_MAX, AGENTS_IN_A_TASK = 512, PREFETCH_AHEAD = 12 };
+enum {
+    CROWD_GRAIN = 2048,
+    MOST_COLUMNS = INT16_MAX,
+    MOST_LANES = 16,
+    AGENTS_IN_A_TASK = 512,
+    PREFETCH_AHEAD = 12
+};
 
-// An agent looks as far as it walks in this share of its horizon.
-static const float outlook_share = 2.0F / 3;
 // One that is where it wants to be gives way more readily.
-static const float settled_priority = 0.3F, radii_to_settle_in = 4;
+static const float most_ease = 0.7F, radii_to_settle_in = 4;
 
 void orr_crowd_free(orr_crowd *crowd) {
-    void *arrays[] = {crowd->members.items,       crowd->identities.items,   crowd->entries.items,
-                      crowd->spare_entries.items, crowd->strip_starts.items, crowd->column_starts.items,
-                      crowd->places.items,        crowd->extents.items,      crowd->clutter.items};
+    void *arrays[] = {crowd->members.items,      crowd->identities.items,
+                      crowd->entries.items,      crowd->spare_entries.items,
+                      crowd->strip_starts.items, crowd->column_starts.items,
+                      crowd->places.items,       crowd->extents.items,
+                      crowd->clutter.items,      crowd->xs.items,
+                      crowd->zs.items,           crowd->outlooks.items,
+                      crowd->cells.items,        crowd->wanted.items,
+                      crowd->entrants.items,     crowd->seconds.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
 }
 
-static float outlook_of(const orr_crowd *crowd, const orr_limits *limits, float their_radius) {
-    if (crowd->flocking) return limits->flock_range;
-    float walk = outlook_share * limits->max_speed * limits->horizon;
-    return limits->horizon > 0 ? limits->radius + their_radius + walk : 0;
+void orr_join_extents(orr_crowd_extent *all, const orr_crowd_extent *part) {
+    all->low = glms_vec3_minv(all->low, part->low);
+    all->high = glms_vec3_maxv(all->high, part->high);
+    all->lowest_knees = w_min(all->lowest_knees, part->lowest_knees);
+    all->widest = w_max(all->widest, part->widest);
+    all->shortest = w_min(all->shortest, part->shortest);
+    all->farthest = w_max(all->farthest, part->farthest);
+    all->aloof |= part->aloof;
+    all->radius_sum_mm += part->radius_sum_mm;
+    all->outlook_sum_mm += part->outlook_sum_mm;
+    all->lookers += part->lookers;
 }
 
-static void measure_some(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const orr_ai *ai = context;
-    orr_crowd_extent extent = ai->crowd.extents.items[worker];
-    for (uint32_t at = begin; at < end; at++) {
-        const orr_point *position = orr_position_of(ai, ai->list.items[at]);
-        const orr_limits *limits = &ai->agents.limits[ai->list.items[at]];
-        double xyz[] = {position->x, position->y, position->z};
-        W_UNROLL for (int axis = 0; axis < 3; axis++) {
-            extent.low[axis] = ORR_MIN(extent.low[axis], xyz[axis]);
-            extent.high[axis] = ORR_MAX(extent.high[axis], xyz[axis]);
-        }
-        float outlook = outlook_of(&ai->crowd, limits, limits->radius);
-        extent.radius_sum_mm += (uint64_t)(int64_t)(1000 * limits->radius) + 1;
-        extent.outlook_sum_mm += (uint64_t)(int64_t)(1000 * outlook);
-        extent.lookers += outlook > 0;
-        extent.widest = w_max(extent.widest, limits->radius);
-        extent.shortest = w_min(extent.shortest, limits->half_height);
-        extent.aloof |= limits->aloof;
-        if (!ai->census.static_bodies) continue;
-        double knees = position->y - limits->half_height + orr_step_height(ai, ai->list.items[at]);
-        extent.lowest_knees = ORR_MIN(extent.lowest_knees, knees);
-    }
-    ai->crowd.extents.items[worker] = extent;
-}
-
-static orr_crowd_extent measure(orr_ai *ai) {
+// Leaves the extent of them all as the first.
+static void spot(orr_ai *ai, bool flocking) {
     const orr_host *host = ai->physics->host;
-    orr_crowd_extent all = {.low = {ORR_FAR, ORR_FAR, ORR_FAR},
-                            .high = {-ORR_FAR, -ORR_FAR, -ORR_FAR},
-                            .lowest_knees = ORR_FAR,
-                            .shortest = ORR_FAR};
-    ORR_RESIZE(&ai->crowd.extents, host->workers);
-    for (uint32_t i = 0; i < host->workers; i++) ai->crowd.extents.items[i] = all;
-    orr_run(host, measure_some, ai, ai->list.count, CROWD_GRAIN);
-    for (uint32_t i = 0; i < host->workers; i++) {
-        const orr_crowd_extent *part = &ai->crowd.extents.items[i];
-        for (int axis = 0; axis < 3; axis++) {
-            all.low[axis] = ORR_MIN(all.low[axis], part->low[axis]);
-            all.high[axis] = ORR_MAX(all.high[axis], part->high[axis]);
-        }
-        all.radius_sum_mm += part->radius_sum_mm;
-        all.outlook_sum_mm += part->outlook_sum_mm;
-        all.lookers += part->lookers;
-        all.widest = w_max(all.widest, part->widest);
-        all.shortest = w_min(all.shortest, part->shortest);
-        all.aloof |= part->aloof;
-        all.lowest_knees = ORR_MIN(all.lowest_knees, part->lowest_knees);
-    }
-    return all;
+    orr_crowd *crowd = &ai->crowd;
+    crowd->flocking = flocking;
+    ai->steerers.count = 0;
+    ORR_RESERVE(&ai->steerers, ai->list.count);
+    ORR_RESERVE(&crowd->xs, ai->list.count + MOST_LANES);
+    ORR_RESERVE(&crowd->zs, ai->list.count + MOST_LANES);
+    ORR_RESERVE(&crowd->outlooks, ai->list.count + MOST_LANES);
+    ORR_RESIZE(&crowd->extents, host->workers);
+    orr_crowd_extent *extents = crowd->extents.items;
+    for (uint32_t i = 0; i < host->workers; i++)
+        extents[i] = (orr_crowd_extent){glms_vec3_fill(ORR_FAR), glms_vec3_fill(-ORR_FAR),
+                                        .lowest_knees = ORR_FAR, .shortest = ORR_FAR};
+    ORR_RUN_KERNEL(host, orr_spotting_kernel, ai, ai->list.count, CROWD_GRAIN);
+    for (uint32_t i = 1; i < host->workers; i++) orr_join_extents(extents, &extents[i]);
 }
 
 static void clear_counts(orr_indices *counts, double span, float width) {
@@ -81,16 +65,16 @@ static void clear_counts(orr_indices *counts, double span, float width) {
 // Strips are a little wider than the mean outlook, so that most agents look only into the two beside theirs.
 static void lay_out(orr_ai *ai) {
     orr_crowd *crowd = &ai->crowd;
-    orr_crowd_extent all = measure(ai);
-    double length = all.high[0] - all.low[0], breadth = all.high[2] - all.low[2];
+    orr_crowd_extent all = crowd->extents.items[0];
+    double length = all.high.x - all.low.x, breadth = all.high.z - all.low.z;
     double outlook = (double)all.outlook_sum_mm / 1000 / (double)ORR_MAX(all.lookers, 1) + 0.01;
     // A thin crowd gets wider strips, which keeps the cost of empty ones below that of the agents.
     double columns = ORR_MIN(MOST_COLUMNS - 2.0, 8.0 * ai->list.count);
     crowd->strip_width = (float)ORR_MAX(outlook, ORR_MAX(ORR_COLUMNS_IN_A_WIDTH * length, breadth) / columns);
-    crowd->corner = orr_point_at(all.low);
+    crowd->corner =
+        (orr_point){all.low.x + 0.0F, all.low.y + 0.0F, all.low.z + 0.0F}; // a least zero has either sign
     crowd->usual_radius = w_min(all.widest, (float)((double)all.radius_sum_mm / 500 / ai->list.count));
-    crowd->mixed =
-        !crowd->flocking && (all.aloof || crowd->hunts || all.high[1] - all.low[1] >= all.shortest);
+    crowd->mixed = !crowd->flocking && (all.aloof || crowd->hunts || all.high.y - all.low.y >= all.shortest);
     uint32_t others = orr_slots_used(&ai->physics->bodies.slots) - ai->list.count;
     bool has_movers = all.widest > crowd->usual_radius || others > ai->census.static_bodies;
     crowd->floor_height = all.aloof ? -DBL_MAX : all.lowest_knees;
@@ -98,17 +82,30 @@ static void lay_out(orr_ai *ai) {
     crowd->has_obstacles = has_movers || has_walls;
     clear_counts(&crowd->column_starts, length, crowd->strip_width / ORR_COLUMNS_IN_A_WIDTH);
     clear_counts(&crowd->strip_starts, breadth, crowd->strip_width);
+    clear_counts(&crowd->wanted, breadth, crowd->strip_width);
 }
 
-static void make_entries(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
-    const orr_ai *ai = context;
-    const orr_crowd *crowd = &ai->crowd;
-    for (uint32_t at = begin; at < end; at++) {
-        vec3s position = orr_between(&crowd->corner, orr_position_of(ai, ai->list.items[at]));
-        crowd->entries.items[at] = (orr_crowd_entry){(uint16_t)orr_column_at(crowd, position.x),
-                                                     (uint16_t)orr_strip_at(crowd, position.z), at};
+// The outlook beyond what the spotting found.
+static float extra_outlook(const orr_crowd *crowd) {
+    return crowd->flocking ? 0 : crowd->usual_radius;
+}
+
+static void choose_entrants(orr_crowd *crowd, uint32_t agents) {
+    uint32_t each_way = orr_strips_within(crowd, crowd->extents.items[0].farthest + extra_outlook(crowd));
+    uint32_t *wanted = crowd->wanted.items, strips = orr_strip_count(crowd), count = 0;
+    for (uint32_t strip = 0; strip < strips; strip++) {
+        if (!(wanted[strip] & ORR_STRIP_LOOKS)) continue;
+        for (uint32_t other = strip - ORR_MIN(strip, each_way);
+             other <= ORR_MIN(strip + each_way, strips - 1); other++)
+            wanted[other] |= ORR_STRIP_IS_SEEN;
     }
+    ORR_RESERVE(&crowd->entrants, agents);
+    uint32_t *entrants = crowd->entrants.items, *cells = crowd->cells.items;
+    for (uint32_t at = 0; at < agents; at++) {
+        entrants[count] = at;
+        count += wanted[cells[at] >> ORR_COLUMN_BITS] != 0;
+    }
+    crowd->entrants.count = count;
 }
 
 // From how many each has to where each starts.
@@ -122,46 +119,63 @@ static void add_up(const orr_indices *counts) {
 
 // By counting: first into columns, then into strips. A strip's count is kept one place on, where filling the
 // strip moves it on to be the next one's start.
-static void sort_entries(const orr_crowd *crowd, uint32_t count) {
+static void sort_entrants(const orr_crowd *crowd) {
     orr_crowd_entry *entries = crowd->entries.items, *spare = crowd->spare_entries.items;
     uint32_t *columns = crowd->column_starts.items, *strips = crowd->strip_starts.items + 1;
-    for (uint32_t i = 0; i < count; i++) columns[entries[i].column]++, strips[entries[i].strip]++;
+    uint32_t count = crowd->entrants.count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t cell = crowd->cells.items[crowd->entrants.items[i]];
+        entries[i] = (orr_crowd_entry){(uint16_t)cell, (uint16_t)(cell >> ORR_COLUMN_BITS), i};
+        columns[(uint16_t)cell]++, strips[cell >> ORR_COLUMN_BITS]++;
+    }
     add_up(&crowd->column_starts);
     add_up(&crowd->strip_starts);
     for (uint32_t i = 0; i < count; i++) spare[columns[entries[i].column]++] = entries[i];
     for (uint32_t i = 0; i < count; i++) {
         uint32_t place = strips[spare[i].strip]++;
         entries[place] = spare[i];
-        crowd->places.items[spare[i].listed_at] = place;
+        crowd->places.items[spare[i].entrant] = place;
     }
 }
 
-// Field by field: a struct made on the stack and then copied stalls on reading what was just written.
-static void enrol(const orr_ai *ai, uint32_t agent, orr_member *member) {
-    const orr_physics *physics = ai->physics;
-    const orr_agent_info *info = &ai->agents.info[agent];
+static void enrol_glancer(const orr_ai *ai, uint32_t agent, uint32_t place) {
     const orr_limits *limits = &ai->agents.limits[agent];
-    const orr_wish *wish = &ai->wishes.items[ai->crowd.flocking ? 0 : agent];
-    float unsettled = w_min(settled_priority + wish->reach / (radii_to_settle_in * limits->radius), 1);
-    member->position = orr_between(&ai->crowd.corner, &physics->bodies.position[info->body]);
-    member->radius = limits->radius;
-    member->velocity = ai->agents.movement[agent].gait.walk;
-    if (info->move == ORR_CAR) member->velocity = orr_flat(physics->bodies.velocity[info->body].linear);
-    member->priority = limits->priority * unsettled;
+    const orr_wish *wish = &ai->wishes.items[agent];
+    orr_glance *glance = &ai->agents.glance[agent];
+    orr_member *member = &ai->crowd.members.items[place];
+    glance->ease = w_positive(most_ease - wish->reach / (radii_to_settle_in * limits->radius));
     member->wish = wish->velocity;
-    member->impatience = info->impatience;
-    member->outlook = outlook_of(&ai->crowd, limits, ai->crowd.usual_radius);
+    member->impatience = glance->impatience;
     member->horizon = limits->horizon;
     member->max_speed = limits->max_speed;
     member->reach = wish->reach;
+    ai->crowd.seconds.items[place] = glance->age * ai->physics->settings.dt;
 }
 
-static orr_identity identity_of(const orr_ai *ai, uint32_t agent) {
+// Field by field: a struct made on the stack and then copied stalls on reading what was just written.
+static void enrol(const orr_ai *ai, uint32_t agent, uint32_t place, float outlook) {
+    const orr_physics *physics = ai->physics;
+    const orr_agent_info *info = &ai->agents.info[agent];
+    const orr_limits *limits = &ai->agents.limits[agent];
+    orr_member *member = &ai->crowd.members.items[place];
+    *(orr_loose_row *)&member->wish = *(orr_loose_row *)&member->outlook = (orr_row){0};
+    if (outlook > 0) member->outlook = outlook + extra_outlook(&ai->crowd);
+    if (outlook > 0 && !ai->crowd.flocking) enrol_glancer(ai, agent, place);
+    *(orr_loose_row *)&member->position =
+        orr_row_between(&ai->crowd.corner, &physics->bodies.position[info->body]);
+    member->radius = limits->radius;
+    member->velocity = ai->agents.movement[agent].gait.walk;
+    if (info->move == ORR_CAR) member->velocity = orr_flat(physics->bodies.velocity[info->body].linear);
+    member->priority = limits->priority * (1 - ai->agents.glance[agent].ease);
+}
+
+static orr_identity identity_of(const orr_ai *ai, uint32_t agent, bool glances) {
     const orr_agent_info *info = &ai->agents.info[agent];
     const orr_traits *traits = &ai->physics->bodies.traits[info->body];
-    return (orr_identity){ai->agents.limits[agent].half_height, info->body,
-                          traits->trigger ? 0 : traits->layer,  traits->mask,
-                          .lift = info->move == ORR_FLY,        .quarry = ai->wishes.items[agent].quarry};
+    return (orr_identity){
+        ai->agents.limits[agent].half_height, info->body,
+        traits->trigger ? 0 : traits->layer,  traits->mask,
+        .lift = info->move == ORR_FLY,        .quarry = glances ? ai->wishes.items[agent].quarry : 0};
 }
 
 // Agents are read in their own order and written in the crowd's, so only the writes jump about.
@@ -172,25 +186,29 @@ static void enrol_some(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const uint32_t *places = crowd->places.items;
     for (uint32_t at = begin; at < end; at++) {
         __builtin_prefetch(&crowd->members.items[places[ORR_MIN(at + PREFETCH_AHEAD, end - 1)]], 1);
-        enrol(ai, ai->list.items[at], &crowd->members.items[places[at]]);
-        if (crowd->mixed) crowd->identities.items[places[at]] = identity_of(ai, ai->list.items[at]);
+        uint32_t listed_at = crowd->entrants.items[at], agent = ai->list.items[listed_at];
+        float outlook = crowd->outlooks.items[listed_at];
+        enrol(ai, agent, places[at], outlook);
+        if (crowd->mixed) crowd->identities.items[places[at]] = identity_of(ai, agent, outlook > 0);
     }
 }
 
-static void gather(orr_ai *ai, bool flocking) {
+static void gather(orr_ai *ai) {
     const orr_host *host = ai->physics->host;
     orr_crowd *crowd = &ai->crowd;
     uint32_t count = ai->list.count;
-    crowd->flocking = flocking;
+    ORR_RESERVE(&crowd->cells, count + MOST_LANES);
     ORR_RESERVE(&crowd->members, count);
+    ORR_RESERVE(&crowd->seconds, count);
     ORR_RESERVE(&crowd->identities, count);
     ORR_RESERVE(&crowd->entries, count);
     ORR_RESERVE(&crowd->spare_entries, count);
     ORR_RESERVE(&crowd->places, count);
     lay_out(ai);
-    orr_run(host, make_entries, ai, count, CROWD_GRAIN);
-    sort_entries(crowd, count);
-    orr_run(host, enrol_some, ai, count, CROWD_GRAIN);
+    ORR_RUN_KERNEL(host, orr_entries_kernel, crowd, count, CROWD_GRAIN);
+    choose_entrants(crowd, count);
+    sort_entrants(crowd);
+    orr_run(host, enrol_some, ai, crowd->entrants.count, CROWD_GRAIN);
 }
 
 static void run_on_strips(orr_ai *ai, orr_task kernel) {
@@ -200,28 +218,23 @@ static void run_on_strips(orr_ai *ai, orr_task kernel) {
 
 void orr_survey_flocks(orr_ai *ai) {
     ORR_RESERVE(&ai->flocks, ai->agents.slots.end);
-    gather(ai, true);
+    spot(ai, true);
+    gather(ai);
     run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_flocking_kernel));
 }
 
-static void take_corrections(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
-    const orr_ai *ai = context;
-    const orr_member *members = ai->crowd.members.items;
-    const uint32_t *places = ai->crowd.places.items;
-    for (uint32_t at = begin; at < end; at++) {
-        __builtin_prefetch(&members[places[ORR_MIN(at + 2 * PREFETCH_AHEAD, end - 1)]]);
-        ai->wishes.items[ai->list.items[at]].velocity = members[places[at]].wish;
-        ai->agents.info[ai->list.items[at]].impatience = members[places[at]].impatience;
-    }
+void orr_take_turns(orr_ai *ai) {
+    ai->crowd.period = ORR_MAX(1, (uint32_t)(1.01F * ORR_GLANCE_SECONDS / ai->physics->settings.dt));
+    ai->crowd.turn = (uint32_t)(ai->tick % ai->crowd.period);
+    spot(ai, false);
 }
 
 void orr_avoid(orr_ai *ai) {
-    gather(ai, false);
+    gather(ai);
     if (ai->crowd.has_obstacles) {
         orr_refresh_trees(ai->physics);
         orr_map_clutter(ai);
     }
     run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_avoidance_kernel));
-    orr_run(ai->physics->host, take_corrections, ai, ai->list.count, CROWD_GRAIN);
+    orr_run(ai->physics->host, orr_take_glances, ai, ai->crowd.entrants.count, CROWD_GRAIN);
 }

@@ -1,5 +1,5 @@
-// The crowd: every agent, sorted by place, so that kernels find each one's neighbours in a few runs of
-// memory.
+// The crowd: the agents that look for neighbours in this tick and those near them, sorted by place, so that
+// kernels find each one's neighbours in a few runs of memory.
 //
 // The XZ plane is cut into strips along X, and each strip is sorted by column. The sort is stable and starts
 // from id order, so the order depends on the state alone, and can break ties.
@@ -11,7 +11,10 @@
 struct orr_ai;
 struct orr_surroundings;
 
-enum { ORR_NEIGHBOURS = 8, ORR_COLUMNS_IN_A_WIDTH = 4 };
+enum { ORR_NEIGHBOURS = 8, ORR_COLUMNS_IN_A_WIDTH = 4, ORR_COLUMN_BITS = 16, ORR_STRIPS_EACH_WAY = 16 };
+
+// Bits of what is wanted of a strip.
+enum { ORR_STRIP_LOOKS = 1, ORR_STRIP_IS_SEEN = 2 };
 
 // One cache line. Neighbours read the first half, and the agent itself the second.
 typedef struct orr_member {
@@ -22,7 +25,11 @@ typedef struct orr_member {
     vec3s wish;
     float impatience;
     float outlook; // how far off its neighbours may be; 0 if it wants none
-    float horizon, max_speed, reach;
+    float horizon, max_speed;
+    union {
+        float reach;
+        float finding; // an orr_finding, once it has glanced
+    };
 } orr_member;
 
 // What decides whether two members matter to each other, in a crowd where not all do.
@@ -43,16 +50,18 @@ typedef struct orr_flock {
 
 typedef struct orr_crowd_entry {
     uint16_t column, strip;
-    uint32_t listed_at;
+    uint32_t entrant;
 } orr_crowd_entry;
 
 typedef struct orr_crowd_extent {
-    double low[3], high[3];
-    double lowest_knees;                             // what is below this, every walker steps over
+    vec3s low, high;
+    float lowest_knees;               // what is below this, every walker steps over
+    float widest, shortest, farthest; // the greatest radius, the least half height and the greatest outlook
+    bool aloof;                       // some agent flies, or may pass through others
     uint64_t radius_sum_mm, outlook_sum_mm, lookers; // whole numbers, since those add up in any order
-    float widest, shortest;                          // the greatest radius, and the least half height
-    bool aloof;                                      // some agent flies, or may pass through others
 } orr_crowd_extent;
+
+void orr_join_extents(orr_crowd_extent *all, const orr_crowd_extent *part);
 
 // Which sixty-fourths of a strip have something in them, so that most agents need not search the physics.
 typedef struct orr_clutter {
@@ -67,14 +76,24 @@ typedef struct orr_crowd {
     orr_point corner;
     double floor_height; // no static body that stays below it is in any agent's way
     float strip_width;
-    float usual_radius; // agents that are wider are found through the physics, by their true shapes
-    bool has_obstacles; // there are such agents, or other bodies that may be in the way
+    float usual_radius;    // agents that are wider are found through the physics, by their true shapes
+    bool has_obstacles;    // there are such agents, or other bodies that may be in the way
+    uint32_t period, turn; // the ticks between glances, and which of them this is
+
+    // For each listed agent. The outlook is 0 if it does not look in this tick.
+    ORR_ARRAY(float) xs, zs, outlooks;
+    orr_indices cells; // its strip, and then its column in the low bits
+    // The entrants are those in the strips that are looked into.
+    orr_indices wanted;   // for each strip
+    orr_indices entrants; // where each is in the list of agents
+    orr_indices places;   // and where among the members
+
     ORR_ARRAY(orr_member) members;
+    ORR_ARRAY(float) seconds;           // since the last glance, for each member that glances
     ORR_ARRAY(orr_identity) identities; // only if it is mixed
     ORR_ARRAY(orr_crowd_entry) entries, spare_entries;
     ORR_ARRAY(orr_clutter) clutter; // for each strip, if there are obstacles
     orr_indices strip_starts, column_starts;
-    orr_indices places;                  // of each listed agent among the members
     ORR_ARRAY(orr_crowd_extent) extents; // one for each worker
 } orr_crowd;
 
@@ -84,23 +103,39 @@ static inline uint32_t orr_strip_count(const orr_crowd *crowd) {
     return crowd->strip_starts.count - 1;
 }
 
-// These two take a distance from the corner, and give the first or last for one that is outside.
+// These take a distance from the corner, and give the first or last for one that is outside.
+W_INLINE wmask w_strip_at(const orr_crowd *crowd, wide z) {
+    return w_truncate(
+        w_clamp(z * (1 / crowd->strip_width), w_all(0), w_all((float)(orr_strip_count(crowd) - 1))));
+}
+
+W_INLINE wmask w_column_at(const orr_crowd *crowd, wide x) {
+    wide columns = x * (ORR_COLUMNS_IN_A_WIDTH / crowd->strip_width);
+    return w_truncate(w_clamp(columns, w_all(0), w_all((float)(crowd->column_starts.count - 2))));
+}
+
 static inline uint32_t orr_strip_at(const orr_crowd *crowd, float z) {
-    return (uint32_t)ORR_MAX(0.0F, ORR_MIN(z / crowd->strip_width, (float)(orr_strip_count(crowd) - 1)));
+    return w_whole_lane(w_strip_at(crowd, w_all(z)), 0);
 }
 
 static inline uint32_t orr_column_at(const orr_crowd *crowd, float x) {
-    float columns = x * ORR_COLUMNS_IN_A_WIDTH / crowd->strip_width;
-    return (uint32_t)ORR_MAX(0.0F, ORR_MIN(columns, (float)(crowd->column_starts.count - 2)));
+    return w_whole_lane(w_column_at(crowd, w_all(x)), 0);
+}
+
+// How many strips to each side of its own an outlook reaches into.
+static inline uint32_t orr_strips_within(const orr_crowd *crowd, float outlook) {
+    return (uint32_t)ORR_MIN(outlook / crowd->strip_width + 1, (float)ORR_STRIPS_EACH_WAY);
 }
 
 // Fills in the flocks of the agents that separate, align or cohere.
 void orr_survey_flocks(struct orr_ai *ai);
-// Corrects the wishes of the agents that avoid.
+// Before steering: finds which agents glance in this tick, and lists the steerers.
+void orr_take_turns(struct orr_ai *ai);
+// After it: corrects the wishes of those that glance.
 void orr_avoid(struct orr_ai *ai);
 
 // barriers.c: the walls and bodies that most constrain an agent. A velocity v keeps clear of one if
-// dot(v, normal) >= least. Gives how many it stored.
+// dot(v, normal) >= least. Gives how many it stored, and whether anything at all may be near.
 enum { ORR_BARRIERS = 4 };
 
 typedef struct orr_barrier {
@@ -111,8 +146,10 @@ typedef struct orr_barrier {
 // First, once the trees are up to date.
 void orr_map_clutter(struct orr_ai *ai);
 uint32_t orr_find_barriers(const struct orr_ai *ai, uint32_t place, struct orr_surroundings *around,
-                           orr_barrier barriers[ORR_BARRIERS]);
+                           orr_barrier barriers[ORR_BARRIERS], bool *near);
 
-// Both work on a range of strips.
+// The first two work on a range of the list of agents, and the others on a range of strips.
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_spotting_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_entries_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_flocking_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_avoidance_kernel);

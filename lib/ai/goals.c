@@ -1,5 +1,5 @@
 // Steering lists in the heap: storing them, describing them again, and handing an agent from one to the next.
-#include "ai/layers.h"
+#include "ai/glances.h"
 #include "base/hash.h"
 
 static const float default_flock_range = 5;
@@ -163,6 +163,7 @@ void orr_pursue(orr_ai *ai, uint32_t agent, orr_heap_ref blob, bool carry_on) {
     for (uint32_t i = 0; i < count; i++) ai->census.goals[goals[i].type]--;
     info->goals = blob;
     info->goals_hash = orr_hash_goals(ai, blob);
+    if (info->goals_hash != before.goals_hash) orr_alert(ai, agent);
     info->uses = info->arrived = info->unreachable = 0;
     limits->horizon = limits->priority = limits->flock_range = 0;
     goals = orr_goals_in(ai, blob, &count);

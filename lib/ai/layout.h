@@ -106,7 +106,6 @@ typedef struct orr_agent_info {
     orr_heap_ref own_goals, machine;
     uint32_t uses;                 // a bit for the type of each goal
     uint16_t arrived, unreachable; // a bit for each goal that has said so; a jump arrives by taking off
-    float impatience;              // 0 to 1: how much it has lately been held up
     uint8_t move, blend;
     bool grounded;
     bool driven; // by `drive` commands
@@ -129,13 +128,29 @@ typedef struct orr_limits {
     float radius, turn_rate;
     float half_height;       // from its centre down to its feet
     float horizon, priority; // of its `avoid`; the horizon is 0 if it has none
-    bool aloof;              // it flies, or its layers may let it through other agents
+    float aloof;             // 1 if it flies, or its layers may let it through other agents
     float flock_range;       // the widest that its goals have
 } orr_limits;
 
 #define ORR_NO_LIMIT 1e12F
 
-// What steering hands to locomotion.
+// What an agent that avoids does until it next glances at its neighbours. See glances.h.
+typedef enum orr_finding {
+    ORR_WARY,     // it glances in every tick; and so is any agent, in the tick of its glance
+    ORR_ALONE,    // it goes as it wishes
+    ORR_HOLDING,  // it keeps its velocity
+    ORR_COASTING, // the same, and its goals lose nothing by not being steered meanwhile
+} orr_finding;
+
+// One row.
+typedef struct orr_glance {
+    float impatience; // 0 to 1: how much it has lately been held up
+    float ease;       // the share of its priority that it gives up, for being near its goal
+    float age;        // in ticks
+    float finding;    // an orr_finding
+} orr_glance;
+
+// What steering hands to locomotion. An agent that is coasting has none.
 typedef struct orr_wish {
     vec3s velocity;  // relative to the ground
     float reach;     // how far off the point is that it heads for
@@ -169,6 +184,7 @@ typedef union orr_movement {
     X(orr_agent_info, info)                                                                                  \
     X(orr_tuning, tuning)                                                                                    \
     X(orr_limits, limits)                                                                                    \
+    X(orr_glance, glance)                                                                                    \
     X(orr_movement, movement)
 
 #define ORR_AGENT_LOOKUP_COLUMNS(X) X(uint32_t, agent)
@@ -211,6 +227,7 @@ typedef struct orr_ai {
     // Of this tick only
     uint64_t tick, seed;
     ORR_ARRAY(orr_report) reports;            // in id order
+    orr_indices steerers;                     // the agents that are not coasting, if any avoid
     ORR_ARRAY(orr_wish) wishes;               // by agent, as the next two are
     ORR_ARRAY(orr_footing) footings;          // only of agents that touch something
     ORR_ARRAY(orr_flock) flocks;              // only of agents that flock
@@ -235,7 +252,12 @@ static inline orr_id orr_id_of_agent(const orr_ai *ai, uint32_t agent) {
 }
 
 static inline uint32_t orr_agent_in_crowd(const orr_ai *ai, uint32_t place) {
-    return ai->list.items[ai->crowd.entries.items[place].listed_at];
+    return ai->list.items[ai->crowd.entrants.items[ai->crowd.entries.items[place].entrant]];
+}
+
+// What the agent goes by in this tick, once it has been steered.
+static inline float orr_stance(const orr_ai *ai, uint32_t agent) {
+    return ai->agents.glance[agent].age > 0 ? ai->agents.glance[agent].finding : ORR_WARY;
 }
 
 // Pointers into the heap hold until something is next stored in it.

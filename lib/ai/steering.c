@@ -35,7 +35,8 @@ void orr_steer(orr_ai *ai) {
     if (count_of(ai, LOOKS)) orr_refresh_trees(ai->physics);
     if (count_of(ai, ORR_FLOCKING)) orr_survey_flocks(ai);
     orr_plan(ai);
-    ORR_RUN_KERNEL(ai->physics->host, orr_steering_kernel, ai, ai->list.count, ORR_AGENT_GRAIN);
+    if (ai->census.goals[ORR_AVOID]) orr_take_turns(ai);
+    ORR_RUN_KERNEL(ai->physics->host, orr_steering_kernel, ai, orr_steerers(ai)->count, ORR_AGENT_GRAIN);
     ai->planner.status.changed = false;
     if (ai->census.goals[ORR_AVOID]) orr_avoid(ai);
     ORR_SORT(&ai->reports, compare_reports);

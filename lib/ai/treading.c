@@ -132,7 +132,7 @@ void orr_tread(orr_ai *ai, uint32_t agent) {
     bool was_grounded = info->grounded, steps = meet_obstacles(&self);
     info->grounded = false;
     if (physics->bodies.pull[info->body].acceleration.y >= 0) return;
-    if (ai->wishes.items[agent].jumps) {
+    if (orr_stance(ai, agent) != ORR_COASTING && ai->wishes.items[agent].jumps) {
         self.velocity->y =
             footing.velocity.y + orr_or(ai->agents.tuning[agent].jump_speed, default_jump_speed);
         return;

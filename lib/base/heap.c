@@ -54,8 +54,12 @@ void orr_heap_copy(orr_heap *to, const orr_heap *from) {
     memcpy(to->free, from->free, sizeof to->free);
 }
 
+void orr_heap_sweep(orr_heap *heap) {
+    while (heap->outgrown.count) orr_free(heap->outgrown.items[--heap->outgrown.count]);
+}
+
 void orr_heap_free(orr_heap *heap) {
-    for (uint32_t i = 0; i < heap->outgrown.count; i++) orr_free(heap->outgrown.items[i]);
+    orr_heap_sweep(heap);
     ORR_RELEASE_ARRAY(&heap->outgrown);
     ORR_RELEASE_ARRAY(&heap->words);
 }

@@ -12,8 +12,7 @@ enum { ORR_HEAP_SIZE_CLASSES = 32 };
 typedef struct orr_heap {
     ORR_ARRAY(uint64_t) words;
     orr_heap_ref free[ORR_HEAP_SIZE_CLASSES];
-    // A caller may hand back a pointer that it was given, so outgrown blocks stay until the heap is freed.
-    // Together they are smaller than the current one.
+    // A caller may hand back a pointer that it was given, so outgrown blocks stay until they are swept.
     ORR_ARRAY(void *) outgrown;
 } orr_heap;
 
@@ -22,6 +21,8 @@ void orr_heap_set(orr_heap *heap, orr_heap_ref *blob, const void *data, size_t s
 // Likewise for a string with its terminator; NULL is the empty blob.
 void orr_heap_set_string(orr_heap *heap, orr_heap_ref *blob, const char *text);
 void orr_heap_release(orr_heap *heap, orr_heap_ref *blob);
+// Frees the outgrown blocks. Call it once nothing that a caller handed in is needed.
+void orr_heap_sweep(orr_heap *heap);
 void orr_heap_copy(orr_heap *to, const orr_heap *from);
 void orr_heap_free(orr_heap *heap);
 

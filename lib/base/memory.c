@@ -3,6 +3,13 @@
 
 #include <stdlib.h>
 
+// The Direct3D viewer uses this file too, and Windows has its own pair of functions for aligned memory.
+#ifdef _WIN32
+#include <malloc.h>
+#define aligned_alloc(alignment, size) _aligned_malloc(size, alignment)
+#define free _aligned_free
+#endif
+
 enum { CACHE_LINE = 64, FIRST_CAPACITY = 16 };
 
 void *orr_resize(void *block, size_t kept, size_t size) {

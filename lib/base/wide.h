@@ -71,6 +71,42 @@ W_INLINE float w_lane(wide value, uint32_t lane) {
 #endif
 }
 
+W_INLINE wmask w_as_bits(wide value) {
+    wmask bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+W_INLINE wide w_from_bits(wmask bits) {
+    wide value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// A `wmask` also holds whole numbers. This one rounds towards zero; clamp first, since CPUs differ past 2^31.
+W_INLINE wmask w_truncate(wide value) {
+#if ORR_LANES == 1
+    return (wmask)value;
+#else
+    return __builtin_convertvector(value, wmask);
+#endif
+}
+
+W_INLINE wmask w_load_whole(const uint32_t lanes[ORR_LANES]) {
+    wmask value;
+    memcpy(&value, lanes, sizeof value);
+    return value;
+}
+
+W_INLINE uint32_t w_whole_lane(wmask value, uint32_t lane) {
+#if ORR_LANES == 1
+    (void)lane;
+    return (uint32_t)value;
+#else
+    return (uint32_t)value[lane];
+#endif
+}
+
 W_INLINE wide w_all(float value) {
     return value - (wide){0}; // subtracting keeps the sign of a zero, which adding would not
 }
@@ -90,6 +126,13 @@ W_INLINE uint32_t w_bits(wmask mask) {
 #else
     return vaddvq_u32((uint32x4_t)(mask & (wmask){1, 2, 4, 8}));
 #endif
+}
+
+// The reverse of w_bits.
+W_INLINE wmask w_lanes_in(uint32_t bits) {
+    uint32_t lanes[ORR_LANES];
+    ORR_EACH_LANE(lane) lanes[lane] = 1U << lane;
+    return (w_load_whole(lanes) & (int32_t)bits) != 0;
 }
 
 W_INLINE bool w_any(wmask mask) {

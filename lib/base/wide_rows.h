@@ -9,6 +9,18 @@
 typedef float orr_row __attribute__((vector_size(16)));
 typedef orr_row orr_loose_row __attribute__((aligned(4), may_alias));
 
+typedef int32_t orr_row_mask __attribute__((vector_size(16)));
+
+// The row with only the mask's bits.
+W_INLINE orr_row orr_row_keep(orr_row row, orr_row_mask mask) {
+    return (orr_row)((orr_row_mask)row & mask);
+}
+
+// The vector that a row of memory starts with, and then a zero.
+W_INLINE orr_row orr_row_of(const void *vector) {
+    return orr_row_keep(*(const orr_loose_row *)vector, (orr_row_mask){-1, -1, -1, 0});
+}
+
 // A place in the world. The fourth number is zero, and lets a point move as one vector.
 typedef struct orr_point {
     double x, y, z, zero;
@@ -113,6 +125,10 @@ W_INLINE void w_scatter_rows(void *first, size_t stride, const uint32_t indices[
 // The next batch of a list, or of plain counting if the list is NULL. A short batch repeats its last item:
 // those lanes then store the same bits to the same place, so kernels need no mask for them.
 W_INLINE void w_next_batch(const uint32_t *list, uint32_t at, uint32_t end, uint32_t indices[ORR_LANES]) {
+    if (list && end - at >= ORR_LANES) {
+        memmove(indices, &list[at], ORR_LANES * sizeof *list);
+        return;
+    }
     ORR_EACH_LANE(lane) {
         uint32_t place = ORR_MIN(at + lane, end - 1);
         indices[lane] = list ? list[place] : place;

@@ -4,21 +4,29 @@
 
 enum { HASH_GRAIN = 1024 };
 
+// Where each part of a body's state starts among the keys, counted in words.
+enum { POSITION = 0, ROTATION = 4, VELOCITY = 6, MOVEMENT = 10, GLANCE = 16, STANDING = 18 };
+
+W_INLINE uint64_t fold_agent(const orr_ai *ai, uint32_t agent) {
+    const orr_agent_info *info = &ai->agents.info[agent];
+    uint64_t standing[] = {info->goals_hash, (uint64_t)(2 * info->grounded + info->driven) << 32 |
+                                                 (uint32_t)info->arrived << 16 | info->unreachable};
+    uint64_t sum = ORR_FOLD(ai->agents.movement[agent], MOVEMENT) +
+                   ORR_FOLD(ai->agents.glance[agent], GLANCE) + ORR_FOLD(standing, STANDING);
+    return info->uses & ORR_DETAILED || info->machine ? sum + orr_hash_progress(ai, agent) : sum;
+}
+
 // Updates the body's hash, and gives by how much that changes the sum.
-static inline uint64_t rehash(const orr_world *world, uint32_t slot) {
+W_INLINE uint64_t rehash(const orr_world *world, uint32_t slot) {
     const orr_physics *physics = &world->physics;
-    const orr_velocity *velocity = &physics->bodies.velocity[slot];
-    struct {
-        orr_point position;
-        versors rotation;
-        orr_velocity velocity;
-    } state = {physics->bodies.position[slot], physics->bodies.rotation[slot].quaternion, *velocity};
-    _Static_assert(sizeof state == 80, "padding would be hashed");
-    orr_digest *digest = &world->bodies.digest[slot];
+    uint64_t sum = ORR_FOLD(physics->bodies.position[slot], POSITION) +
+                   ORR_FOLD(physics->bodies.rotation[slot], ROTATION) +
+                   ORR_FOLD(physics->bodies.velocity[slot], VELOCITY);
     uint32_t agent = orr_agent_of(&world->ai, slot);
+    if (agent) sum += fold_agent(&world->ai, agent);
+    orr_digest *digest = &world->bodies.digest[slot];
     uint64_t old = digest->hash;
-    digest->hash =
-        orr_hash_bytes(&state, sizeof state, digest->salt + (agent ? orr_hash_agent(&world->ai, agent) : 0));
+    digest->hash = orr_scramble(sum + digest->salt);
     return digest->hash - old;
 }
 

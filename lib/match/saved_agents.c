@@ -24,7 +24,7 @@ typedef struct held_record {
 typedef struct agent_record {
     orr_gait gait;
     orr_car car;
-    float impatience;
+    orr_glance glance;
     bool grounded, driven;
     uint32_t arrived, unreachable;
     LIST(orr_goal_progress) goals; // of those that have a detail
@@ -52,6 +52,7 @@ static const orr_table progress_table = {RECORD("a saved goal", orr_goal_progres
 static const orr_table held_table = {RECORD("a saved transition", held_record, held_fields)};
 
 #define GAIT(member) ORR_FIELD(#member, orr_floats, agent_record, gait.member), ORR_WITHIN(FASTEST)
+#define GLANCE(member, most) ORR_FIELD(#member, orr_floats, agent_record, glance.member), ORR_RANGE(0, most)
 #define CAR(member, most) ORR_FIELD(#member, orr_floats, agent_record, car.member), ORR_WITHIN(most)
 
 static const orr_field agent_fields[] = {
@@ -63,7 +64,10 @@ static const orr_field agent_fields[] = {
     {CAR(controls, 1)},
     {CAR(stuck_seconds, 100)},
     {CAR(freeing_seconds, 100)},
-    {MEMBER(agent_record, impatience, orr_floats), ORR_RANGE(0, 2)},
+    {GLANCE(impatience, 2)},
+    {GLANCE(ease, 0.75)},
+    {GLANCE(age, 1000)},
+    {GLANCE(finding, ORR_COASTING)},
     {MEMBER(agent_record, grounded, orr_bools)},
     {MEMBER(agent_record, driven, orr_bools)},
     {COUNT(agent_record, arrived, UINT16_MAX)},
@@ -80,7 +84,7 @@ void orr_save_agent(const orr_ai *ai, uint32_t agent, orr_buffer *out) {
     const orr_agent_info *info = &ai->agents.info[agent];
     orr_goal_progress progress[ORR_MAX_BEHAVIOURS];
     held_record held[ORR_MAX_TRANSITIONS];
-    agent_record record = {.impatience = info->impatience,
+    agent_record record = {.glance = ai->agents.glance[agent],
                            .grounded = info->grounded,
                            .driven = info->driven,
                            .arrived = info->arrived,
@@ -142,7 +146,10 @@ bool orr_restore_agent(orr_ai *ai, uint32_t agent, orr_bytes *in, orr_arena *are
         ai->agents.movement[agent].car = record.car;
     else
         ai->agents.movement[agent].gait = record.gait;
-    info->impatience = record.impatience;
+    // A state from elsewhere may say anything, and only an agent that glances can be other than wary.
+    bool glances = ai->agents.limits[agent].horizon > 0 && info->move != ORR_CAR;
+    record.glance.finding = glances ? w_round(record.glance.finding) : ORR_WARY;
+    ai->agents.glance[agent] = record.glance;
     info->grounded = record.grounded;
     info->arrived = (uint16_t)record.arrived;
     info->unreachable = (uint16_t)record.unreachable;

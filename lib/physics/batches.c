@@ -4,7 +4,7 @@
 #include "physics/kernels/constraint.h"
 
 enum { GRAIN = 2048, SPARE_MOVERS = 2 };
-enum { UNCOLOURED = 2 * ORR_COLOURS * ORR_MAX_POINTS, UNSOLVED, BUCKETS };
+enum { FORMS = 2 * ORR_MAX_POINTS, UNCOLOURED = 2 * ORR_COLOURS * FORMS, UNSOLVED, BUCKETS };
 
 static void begin_batches(orr_batches *batches, orr_simd simd) {
     batches->simd = simd;
@@ -12,10 +12,11 @@ static void begin_batches(orr_batches *batches, orr_simd simd) {
 }
 
 // Adds batches for `count` contacts, and gives the first of their lanes.
-static uint32_t add_batches(orr_batches *batches, uint32_t count, uint8_t points) {
+static uint32_t add_batches(orr_batches *batches, uint32_t count, uint8_t points, bool one_sided) {
     uint32_t lanes = orr_simd_lanes(batches->simd), first = batches->contacts.count;
     for (uint32_t done = 0; done < count; done += lanes) {
-        *ORR_APPEND(&batches->list) = (orr_batch){.offset = batches->size, .points = points};
+        *ORR_APPEND(&batches->list) =
+            (orr_batch){.offset = batches->size, .points = points, .one_sided = one_sided};
         batches->size += orr_constraint_size(points);
     }
     ORR_RESIZE(&batches->contacts, (size_t)batches->list.count * lanes);
@@ -39,7 +40,7 @@ static void plan_uncoloured(orr_physics *physics, const orr_indices *contacts) {
     begin_batches(&work->uncoloured, ORR_SIMD_SCALAR);
     for (uint32_t i = 0; i < work->ranking.count; i++) {
         uint32_t slot = work->ranking.items[i].item;
-        uint32_t lane = add_batches(&work->uncoloured, 1, physics->contacts.contact[slot].points);
+        uint32_t lane = add_batches(&work->uncoloured, 1, physics->contacts.contact[slot].points, false);
         work->uncoloured.contacts.items[lane] = slot;
     }
     end_batches(&work->uncoloured);
@@ -109,11 +110,13 @@ static bool is_hard(const orr_physics *physics, const orr_contact *contact) {
     return false;
 }
 
-// By colour, then hardness, then number of points.
+// By colour, then hardness, then sides, then number of points.
 static int bucket_of(const orr_physics *physics, const orr_contact *contact) {
     if (!orr_is_solved(contact)) return UNSOLVED;
     if (contact->colour == ORR_UNCOLOURED) return UNCOLOURED;
-    return (2 * contact->colour + is_hard(physics, contact)) * ORR_MAX_POINTS + contact->points - 1;
+    bool one_sided = !physics->bodies.mover[contact->body[0]];
+    return (2 * contact->colour + is_hard(physics, contact)) * FORMS + one_sided * ORR_MAX_POINTS +
+           contact->points - 1;
 }
 
 // A counting sort in two passes. Each range counts on its own, and then claims its share of every bucket.
@@ -160,8 +163,9 @@ void orr_plan_batches(orr_physics *physics) {
     for (int bucket = 0; bucket < UNCOLOURED; bucket++) {
         if (sort.next[bucket])
             sort.next[bucket] =
-                add_batches(&work->coloured, sort.next[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1));
-        work->group_start[bucket / ORR_MAX_POINTS + 1] = work->coloured.list.count;
+                add_batches(&work->coloured, sort.next[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1),
+                            bucket % FORMS >= ORR_MAX_POINTS);
+        work->group_start[bucket / FORMS + 1] = work->coloured.list.count;
     }
     end_batches(&work->coloured);
     ORR_RESIZE(&work->list, sort.next[UNCOLOURED]);

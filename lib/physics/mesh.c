@@ -65,7 +65,7 @@ static void build_tree(orr_mesh *mesh) {
 
 static void *duplicate(const void *data, size_t size, uint64_t *hash) {
     *hash = orr_hash_bytes(data, size, *hash);
-    return memcpy(orr_resize(NULL, 0, size), data, size);
+    return memcpy(orr_alloc(size + sizeof(float)), data, size);
 }
 
 orr_mesh *orr_mesh_create(const char *name, const orr_mesh_def *def, orr_error *error) {

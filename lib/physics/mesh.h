@@ -18,7 +18,11 @@ orr_mesh *orr_mesh_create(const char *name, const orr_mesh_def *def, orr_error *
 void orr_mesh_retain(orr_mesh *mesh);
 void orr_mesh_release(orr_mesh *mesh);
 
+// A whole row may be read from here.
+static inline const float *orr_mesh_vertex(const orr_mesh *mesh, uint32_t triangle, int corner) {
+    return &mesh->def.vertices[3 * (size_t)mesh->def.triangles[3 * (size_t)triangle + (size_t)corner]];
+}
+
 static inline vec3s orr_mesh_corner(const orr_mesh *mesh, uint32_t triangle, int corner) {
-    return orr_vec3(
-        &mesh->def.vertices[3 * (size_t)mesh->def.triangles[3 * (size_t)triangle + (size_t)corner]]);
+    return orr_vec3(orr_mesh_vertex(mesh, triangle, corner));
 }

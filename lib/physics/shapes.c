@@ -16,6 +16,7 @@ static void attach(orr_physics *physics, uint32_t shape, const orr_part *part) {
     orr_mount *mount = &physics->shapes.mount[shape];
     const orr_shape *given = &part->shape;
     orr_plane plane = {0};
+    solid->rotation = no_rotation;
     memcpy(source->given, part->position, sizeof part->position);
     *mount = (orr_mount){.offset = orr_vec3(part->position), .rotation = orr_unit_rotation(part->rotation)};
     switch (given->type) {
@@ -125,11 +126,6 @@ vec3s orr_turned_half(versors rotation, vec3s half) {
     return (vec3s){{turned.x, turned.y, turned.z}};
 }
 
-static const orr_mesh *mesh_of(const orr_physics *physics, uint32_t shape, float *scale) {
-    *scale = physics->bodies.traits[physics->shapes.tag[shape].body].scale;
-    return physics->meshes.items[physics->shapes.source[shape].mesh];
-}
-
 // A plane's bounds are everything, unless it faces along an axis and so fills only one side.
 static orr_bounds bound_plane(const orr_solid *solid, vec3s centre, float slack) {
     orr_bounds bounds = {.low = glms_vec3_broadcast(-ORR_FAR), .high = glms_vec3_broadcast(ORR_FAR)};
@@ -150,7 +146,7 @@ void orr_bound_scenery(orr_physics *physics, uint32_t shape) {
         physics->shapes.bounds[shape] = bound_plane(solid, centre, slack);
         return;
     }
-    const orr_bounds *own = &mesh_of(physics, shape, &scale)->bounds;
+    const orr_bounds *own = &orr_mesh_of(physics, shape, &scale)->bounds;
     vec3s middle = orr_rotate(solid->rotation, glms_vec3_scale(glms_vec3_center(own->low, own->high), scale));
     vec3s half =
         orr_turned_half(solid->rotation, glms_vec3_scale(glms_vec3_sub(own->high, own->low), scale / 2));
@@ -160,13 +156,13 @@ void orr_bound_scenery(orr_physics *physics, uint32_t shape) {
         (orr_bounds){.low = glms_vec3_sub(centre, half), .high = glms_vec3_add(centre, half)};
 }
 
-orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape) {
+orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape, const orr_point *origin) {
     const orr_solid *solid = &physics->shapes.solid[shape];
     float scale;
-    const orr_mesh *mesh = mesh_of(physics, shape, &scale);
+    const orr_mesh *mesh = orr_mesh_of(physics, shape, &scale);
     wide_axes axes = axes_of(solid->rotation);
     return (orr_placed_mesh){mesh,
-                             &solid->centre,
+                             orr_long_between(origin, &solid->centre),
                              {(orr_row){axes.x.x, axes.x.y, axes.x.z} * scale,
                               (orr_row){axes.y.x, axes.y.y, axes.y.z} * scale,
                               (orr_row){axes.z.x, axes.z.y, axes.z.z} * scale}};
@@ -175,7 +171,7 @@ orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape) {
 void orr_search_mesh(const orr_physics *physics, uint32_t shape, const orr_search *search) {
     const orr_solid *solid = &physics->shapes.solid[shape];
     float scale;
-    const orr_mesh *mesh = mesh_of(physics, shape, &scale);
+    const orr_mesh *mesh = orr_mesh_of(physics, shape, &scale);
     versors back = glms_quat_conjugate(solid->rotation);
     vec3s centre = orr_rotate(back, orr_between(&solid->centre, &search->centre));
     vec3s half = glms_vec3_adds(orr_turned_half(back, search->half), 1e-4F + 1e-6F * glms_vec3_norm(centre));

@@ -34,32 +34,39 @@ static inline float orr_solid_thickness(const orr_solid *solid) {
 // The half extents, along the world's axes, of a box that holds a turned one.
 vec3s orr_turned_half(versors rotation, vec3s half);
 
-// A mesh shape, ready to give its triangles' corners in the world's frame.
+// A mesh shape's triangles, and by how much they are scaled.
+static inline const orr_mesh *orr_mesh_of(const orr_physics *physics, uint32_t shape, float *scale) {
+    *scale = physics->bodies.traits[physics->shapes.tag[shape].body].scale;
+    return physics->meshes.items[physics->shapes.source[shape].mesh];
+}
+
+// A vector from one point to another in two parts, which together are as exact as the points.
+typedef struct orr_long_vector {
+    orr_row most, rest;
+} orr_long_vector;
+
+W_INLINE orr_long_vector orr_long_between(const orr_point *from, const orr_point *to) {
+    orr_point_row whole = *(const orr_point_row *)to - *(const orr_point_row *)from;
+    orr_row most = __builtin_convertvector(whole, orr_row);
+    return (orr_long_vector){
+        most, __builtin_convertvector(whole - __builtin_convertvector(most, orr_point_row), orr_row)};
+}
+
+// A mesh shape, ready to give its triangles' corners along the world's axes, measured from an origin.
 typedef struct orr_placed_mesh {
     const orr_mesh *mesh;
-    const orr_point *centre;
+    orr_long_vector centre;
     orr_row axes[3]; // with its scale
 } orr_placed_mesh;
 
-orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape);
+orr_placed_mesh orr_place_mesh(const orr_physics *physics, uint32_t shape, const orr_point *origin);
 
-// Measured from `origin`.
-static inline orr_row orr_placed_corner(const orr_placed_mesh *placed, uint32_t triangle, int corner,
-                                        const orr_point *origin) {
-    const orr_mesh_def *def = &placed->mesh->def;
-    const float *own = &def->vertices[3 * (size_t)def->triangles[3 * (size_t)triangle + (size_t)corner]];
-    orr_point at;
-    orr_point_shift(&at, placed->centre,
-                    placed->axes[0] * own[0] + placed->axes[1] * own[1] + placed->axes[2] * own[2]);
-    return orr_row_between(origin, &at);
-}
-
-static inline void orr_triangle_corners(const orr_physics *physics, uint32_t shape, uint32_t triangle,
-                                        const orr_point *origin, vec3s corners[3]) {
-    orr_placed_mesh mesh = orr_place_mesh(physics, shape);
-    for (int i = 0; i < 3; i++) {
-        orr_row corner = orr_placed_corner(&mesh, triangle, i, origin);
-        corners[i] = (vec3s){{corner[0], corner[1], corner[2]}};
+static inline void orr_triangle_corners(const orr_placed_mesh *placed, uint32_t triangle, vec3s corners[3]) {
+    W_UNROLL for (int i = 0; i < 3; i++) {
+        const float *own = orr_mesh_vertex(placed->mesh, triangle, i);
+        orr_row turned = placed->axes[0] * own[0] + placed->axes[1] * own[1] + placed->axes[2] * own[2];
+        orr_row corner = (turned + placed->centre.most) + placed->centre.rest;
+        memcpy(&corners[i], &corner, sizeof *corners);
     }
 }
 

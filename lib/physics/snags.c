@@ -11,9 +11,11 @@ enum { SNAG_GRAIN = 512, MOST_FLOORS = 4 };
 static const float flush = 0.002F;         // a step lower than this is a seam
 static const float same_cosine = 0.99999F; // of two normals that are one
 static const float near_cosine = 0.99F, ridge_cosine = 0.7F;
+// Twice this angle, and the lean of a face contact, add up to less than the near one.
+static const float alike_cosine = 0.9982F;
 
 // How far the fixed shape reaches along `up`, from the moving shape's centre.
-static float top_of(const orr_physics *physics, const orr_survey *seen, vec3s up) {
+W_INLINE float top_of(const orr_physics *physics, const orr_survey *seen, vec3s up) {
     const orr_point *origin = &physics->shapes.solid[seen->own].centre;
     const orr_solid *solid = &physics->shapes.solid[seen->fixed];
     orr_shape_type type = physics->shapes.tag[seen->fixed].type;
@@ -29,14 +31,22 @@ static float top_of(const orr_physics *physics, const orr_survey *seen, vec3s up
     return centre + glms_vec3_dot(local, solid->half) + solid->radius;
 }
 
-static void find_face(const orr_physics *physics, orr_survey *seen) {
+// The mesh that was last placed round the moving shape. Its contacts are nearly always all with one.
+typedef struct last_mesh {
+    uint32_t shape;
+    orr_placed_mesh placed;
+} last_mesh;
+
+static void find_face(const orr_physics *physics, orr_survey *seen, last_mesh *last) {
     const orr_solid *solid = &physics->shapes.solid[seen->fixed];
     orr_shape_type type = physics->shapes.tag[seen->fixed].type;
     vec3s *normal = &seen->face_normal, *corners = seen->corners;
     *normal = seen->up;
     if (type == ORR_MESH) {
-        orr_triangle_corners(physics, seen->fixed, seen->feature, &physics->shapes.solid[seen->own].centre,
-                             corners);
+        if (!last->placed.mesh || last->shape != seen->fixed)
+            *last = (last_mesh){
+                seen->fixed, orr_place_mesh(physics, seen->fixed, &physics->shapes.solid[seen->own].centre)};
+        orr_triangle_corners(&last->placed, seen->feature, corners);
         vec3s area =
             glms_vec3_cross(glms_vec3_sub(corners[1], corners[0]), glms_vec3_sub(corners[2], corners[0]));
         *normal =
@@ -50,7 +60,7 @@ static void find_face(const orr_physics *physics, orr_survey *seen) {
     // A sphere's normal leans as soon as it leaves the face. A box's may be its own face's, and lean a
     // little.
     bool round = physics->shapes.tag[seen->own].type != ORR_BOX;
-    seen->on_face = type >= ORR_BOX && glms_vec3_distance(*normal, seen->up) < (round ? 1e-4F : 0.02F);
+    seen->on_face = type >= ORR_BOX && glms_vec3_distance2(*normal, seen->up) < (round ? 1e-8F : 4e-4F);
 }
 
 // Whether the contact's points on the fixed shape are all below a height.
@@ -95,15 +105,12 @@ static orr_survey *survey(const orr_physics *physics, uint32_t body, uint32_t sh
             continue;
         const orr_manifold *manifold = &physics->contacts.manifold[edge / 2];
         orr_survey *seen = &physics->work->surveys.items[edge / 2];
-        *seen = (orr_survey){.contact = edge / 2,
-                             .own = shape,
-                             .fixed = fixed,
-                             .feature = contact->pair.feature,
-                             .next = first,
-                             .up = glms_vec3_scale(manifold->normal, side ? 1 : -1),
-                             .separation = manifold->point[0].separation};
+        seen->contact = edge / 2, seen->own = shape, seen->fixed = fixed,
+        seen->feature = contact->pair.feature;
+        seen->up = glms_vec3_scale(manifold->normal, side ? 1 : -1);
+        seen->separation = manifold->point[0].separation;
+        seen->next = first;
         first = seen;
-        find_face(physics, seen);
     }
     return first;
 }
@@ -121,8 +128,19 @@ static const orr_survey *next_floor(const orr_physics *physics, const orr_survey
     return best;
 }
 
+// A box is pushed nearly one way by all its contacts, so none of them can be a snag, whichever is the floor.
+static bool is_plain_sailing(const orr_physics *physics, const orr_survey *first) {
+    if (physics->shapes.tag[first->own].type != ORR_BOX) return false;
+    for (const orr_survey *seen = first->next; seen; seen = seen->next)
+        if (glms_vec3_dot(seen->up, first->up) < alike_cosine) return false;
+    return true;
+}
+
 static void mute_for_shape(orr_physics *physics, uint32_t body, uint32_t shape) {
     orr_survey *first = survey(physics, body, shape);
+    if (!first || !first->next || is_plain_sailing(physics, first)) return;
+    last_mesh last = {0};
+    for (orr_survey *seen = first; seen; seen = seen->next) find_face(physics, seen, &last);
     const orr_survey *floors[MOST_FLOORS];
     for (int count = 0; count < MOST_FLOORS && first && first->next; count++) {
         const orr_survey *floor = floors[count] = next_floor(physics, first, floors, count);

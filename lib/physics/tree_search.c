@@ -1,8 +1,6 @@
 // Searching the bounding-box tree with one box, still or moving.
 #include "physics/tree.h"
 
-typedef int32_t row_mask __attribute__((vector_size(16)));
-
 // The search in the tree's floats, grown by more than their rounding.
 typedef struct probe {
     const orr_tree *tree;
@@ -11,14 +9,14 @@ typedef struct probe {
     vec3s slowness; // 1 / travel
 } probe;
 
-static orr_row pick(row_mask mask, orr_row yes, orr_row no) {
-    return (orr_row)(((row_mask)yes & mask) | ((row_mask)no & ~mask));
+static orr_row pick(orr_row_mask mask, orr_row yes, orr_row no) {
+    return (orr_row)(((orr_row_mask)yes & mask) | ((orr_row_mask)no & ~mask));
 }
 
 // Stores the fraction of the travel at which the search enters each of four children; above 1 for a miss.
 static void enter_four(const probe *seeker, const orr_node *node, int first, float entries[4]) {
     orr_row enter = {0, 0, 0, 0}, leave = {1, 1, 1, 1};
-    row_mask missed = {0};
+    orr_row_mask missed = {0};
     for (int axis = 0; axis < 3; axis++) {
         orr_row to_low = *(const orr_loose_row *)&node->low[axis][first] - seeker->high.raw[axis];
         orr_row to_high = *(const orr_loose_row *)&node->high[axis][first] - seeker->low.raw[axis];
@@ -37,9 +35,9 @@ static void enter_four(const probe *seeker, const orr_node *node, int first, flo
 
 // A bit for each child that a search which stays where it is overlaps.
 static uint32_t overlapping(const probe *seeker, const orr_node *node) {
-    row_mask bits = {0};
+    orr_row_mask bits = {0};
     W_UNROLL for (int first = 0; first < ORR_FANOUT; first += 4) {
-        row_mask met = (row_mask){1, 2, 4, 8} << first;
+        orr_row_mask met = (orr_row_mask){1, 2, 4, 8} << first;
         W_UNROLL for (int axis = 0; axis < 3; axis++) met &=
             (*(const orr_loose_row *)&node->low[axis][first] <= seeker->high.raw[axis]) &
             (*(const orr_loose_row *)&node->high[axis][first] >= seeker->low.raw[axis]);

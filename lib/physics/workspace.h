@@ -45,6 +45,7 @@ typedef struct orr_response {
 typedef struct orr_batch {
     uint32_t offset; // of its constraints, in wide floats
     uint8_t points;
+    bool one_sided; // A is no mover in any of them, as when things lie on a level
     bool bounces;
 } orr_batch;
 

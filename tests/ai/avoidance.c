@@ -178,3 +178,31 @@ Test(avoidance, a_crowd_that_swaps_places_stays_apart_and_calm) {
     expect_near(deepest, 0, 0.02);
     expect_near(changes * 60 / TICKS / COUNT, 0, 0.55);
 }
+
+Test(avoidance, a_new_steering_list_acts_at_once_whichever_tick_its_glance_falls_in) {
+    for (int wait = 120; wait < 124; wait++) {
+        set_weightless(text_of("%s, %s", walker("a", 0, 0, bound_for(50, 0, "")),
+                               walker("b", 0, 2, bound_for(50, 2, ""))));
+        play(wait);
+        order("{'do': 'steer', 'body': 'a', 'steer': [{'do': 'velocity', 'velocity': [0, 0, -1]}]}");
+        orr_body_state state = state_of(stage, orr_world_find(stage, "a"));
+        expect_near(v3_length(v3_add(V3(state.velocity), (v3){0, 0, -1}, -1)), 0, 1e-6);
+    }
+}
+
+// Glances come at different ticks on the two sides of z = 16, and too seldom for the fast.
+Test(avoidance, walkers_pass_head_on_at_any_speed_tick_rate_and_place) {
+    const int speeds[] = {1, 4, 30}, rates[] = {20, 60, 240};
+    for (int i = 0; i < 18; i++) {
+        int speed = speeds[i % 3], rate = rates[i / 3 % 3];
+        double z = i < 9 ? 0 : 16, reach = 3.0 * speed;
+        const char *bodies = "";
+        for (int side = -1; side <= 1; side += 2)
+            bodies = text_of("%s{'sphere': 0.5, 'position': [%g, 0.5, %g], 'agent': {'max_speed': %d, %s}},",
+                             bodies, side * reach, z + side * 0.01, speed, bound_for(-side * reach, z, ""));
+        set_scene(text_of("{'gravity': [0, 0, 0], 'tick_rate': %d, 'bodies': [%s]}", rate, bodies));
+        play(10 * rate);
+        cr_expect(event_counts[ORR_ARRIVED] == 2 && !event_counts[ORR_CONTACT_BEGIN],
+                  "%d m/s at %d Hz, z = %g", speed, rate, z);
+    }
+}

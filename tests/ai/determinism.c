@@ -13,11 +13,11 @@ static const struct {
     int ticks;
     uint64_t hash;
 } pins[] = {
-    {"potential", 600, 0xb7f4fd969e196fd6},
-    {"flock", 300, 0x723d314a2e0a7ac4},
-    {"maze", 600, 0xb78689f80a564c2f},
-    {"guards", 1200, 0xb6d48478a167756f},
-    {"menagerie", MENAGERIE_TICKS, 0x65ab334431c8308e},
+    {"potential", 600, 0xf3a1a76fde727e76},
+    {"flock", 300, 0x84a83ba906231c7c},
+    {"maze", 600, 0xa86e9055b6b00741},
+    {"guards", 1200, 0x5498a0647ecb1c69},
+    {"menagerie", MENAGERIE_TICKS, 0xbc5f052d3718bcdc},
 };
 
 // Every behaviour and way of moving, in a maze, with enough bound for one place to share a field.

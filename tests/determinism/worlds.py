@@ -37,6 +37,11 @@ class World:
         return str(saved)
 
 
+SCENES = Path("examples/scenes")
+BUILT_IN = sorted(
+    [*SCENES.glob("[!.]*.json"), *(path for path in SCENES.glob("*/*.json") if path.stem == path.parent.name)]
+)
+
 # `make determinism` runs these in every build. Pyramid, gas and plaza are large enough to be shared among threads.
 PORTABLE = [
     World("chaos", 150),
@@ -45,7 +50,7 @@ PORTABLE = [
     World("small-game", 120, benchmark="game", scale=0.1),
     World("small-spot", 4, benchmark="spot", scale=0.1),
     World("small-plaza", 20, benchmark="plaza", scale=0.03),
-    *(World(scene.stem, 240, scene) for scene in sorted(Path("examples/scenes").rglob("*.json"))),
+    *(World(scene.stem, 240, scene) for scene in BUILT_IN),
 ]
 # tests/program/reference_scenes.c runs these.
 FULL_SIZE = [World(name, ticks, benchmark=name) for name, ticks in (("pyramid", 8), ("pile", 50), ("gas", 20))]

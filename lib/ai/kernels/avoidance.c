@@ -8,16 +8,21 @@
 #include "ai/clearance.h"
 
 enum { SWEEPS = 2 };
+// An agent is in a throng if it has so many neighbours within so many radii, and no obstacle near.
+enum { THRONG = 4, THRONG_RADII = 5 };
 
 // Rates are in 1/s. These trade the time that a crowd takes to cross against how much it jitters.
-static const float parting_rate = 10; // at which two that are too close move apart
-static const float easing_rate = 3;   // at which an agent in company takes up its wish
-static const float homing_rate = 1;   // at which it then closes on its goal
-static const float fretting_rate = 2, calming_rate = 1;
-static const float veering_impatience = 0.1F, shouldering_impatience = 0.7F;
-static const float veer_for_impatience = 1.2F; // the tangent of its angle
+static const float parting_rate = 10,
+                   parting_rate_in_a_throng = 1.4F; // at which two that are too close move apart
+static const float easing_rate = 3.6F;              // at which an agent in company takes up its wish
+static const float homing_rate = 1.15F;             // at which it then closes on its goal
+static const float fretting_rate = 1.7F, calming_rate = 0.4F;
+// In a throng it makes this share of the change that is asked of it. All change at once, and would overshoot.
+static const float compliance_in_a_throng = 0.63F;
+static const float veering_impatience = 0.005F, shouldering_impatience = 0.7F;
+static const float veer_for_impatience = 3.3F, sharpest_veer = 1; // tangents of its angle
 // Nearer its goal than so many radii, it veers less. Other agents make way in time, and a barrier does not.
-static const float radii_to_veer_in = 40, radii_to_veer_in_by_a_barrier = 4;
+static const float radii_to_veer_in = 280, radii_to_veer_in_by_a_barrier = 11;
 
 typedef struct wide_agents {
     wide4 wish;     // and the impatience
@@ -25,6 +30,8 @@ typedef struct wide_agents {
     wide4 identity; // these two are the rows of its identity, in a mixed crowd
     wide4 errand;
     wide rate; // 1 / its horizon
+    wmask in_throng;
+    wide seconds; // since its last glance
 } wide_agents;
 
 W_INLINE wide3 keep_within(wide3 velocity, wide4 limit) {
@@ -54,7 +61,8 @@ W_INLINE wide4 limit_from(const orr_crowd *crowd, const neighbours *found, const
         .velocity = w3_sub(own->velocity.v, velocity.v),
         .radius = (found->place.w + place.w) * (1 + ORR_PERSONAL_SPACE),
         .rate = own->rate,
-        .side = w_select(w_gather_bits(others) > w_gather_bits(found->own), w_all(1), w_all(-1))};
+        .parting_rate = w_select(own->in_throng, w_all(parting_rate_in_a_throng), w_all(parting_rate)),
+        .side = w_select(w_load_whole(others) > w_load_whole(found->own), w_all(1), w_all(-1))};
     if (crowd->mixed)
         there &= sift(crowd, own, others, &meeting);
     else
@@ -62,19 +70,22 @@ W_INLINE wide4 limit_from(const orr_crowd *crowd, const neighbours *found, const
     // One that stands in the way and will not move is, in the end, shouldered aside.
     wmask idle = (velocity.w == 0.0F) & (w3_dot(velocity.v, velocity.v) < 0.01F);
     there &= w_not(idle & (own->wish.w > shouldering_impatience));
-    wide4 out = w_way_out(&meeting, parting_rate);
+    wide4 out = w_way_out(&meeting);
     wide least = w3_dot(own->velocity.v, out.v) + w_share(own->velocity.w, velocity.w) * out.w;
     return (wide4){w3_keep(there, out.v), w_keep(there, least)};
 }
 
-// Gives how many of the limits any lane uses.
+// Gives how many of the limits any lane uses, and a bit for each lane that may be near something.
 static int read_barriers(const orr_ai *ai, const neighbours *found, uint32_t worker,
-                         wide4 limits[ORR_BARRIERS]) {
+                         wide4 limits[ORR_BARRIERS], uint32_t *near_lanes) {
     orr_row rows[ORR_BARRIERS][ORR_LANES] = {0};
     uint32_t most = 0;
     ORR_EACH_BIT(lane, found->own_lanes) {
         orr_barrier barriers[ORR_BARRIERS];
-        uint32_t count = orr_find_barriers(ai, found->own[lane], &ai->surroundings.items[worker], barriers);
+        bool near = false;
+        uint32_t count =
+            orr_find_barriers(ai, found->own[lane], &ai->surroundings.items[worker], barriers, &near);
+        *near_lanes |= (uint32_t)near << lane;
         for (uint32_t i = 0; i < count; i++) memcpy(&rows[i][lane], &barriers[i], sizeof *barriers);
         most = ORR_MAX(most, count);
     }
@@ -82,44 +93,66 @@ static int read_barriers(const orr_ai *ai, const neighbours *found, uint32_t wor
     return (int)most;
 }
 
-// Where the search starts: the wish, veered by impatience. In company it is eased into, so as not to jitter.
-W_INLINE wide3 preference(const neighbours *found, const wide_agents *own, wmask in_company, wmask by_barrier,
-                          float dt) {
+W_INLINE wide3 veered_wish(const neighbours *found, const wide_agents *own, wmask by_barrier) {
     wide3 wish = own->wish.v, right = {-wish.z, w_all(0), wish.x};
-    wide reach = found->outlook.w, speed = w3_length(wish);
     wide radii = w_select(by_barrier, w_all(radii_to_veer_in_by_a_barrier), w_all(radii_to_veer_in));
     wide veer = veer_for_impatience * w_positive(own->wish.w - veering_impatience) *
-                w_min(reach * w_inverse(radii * found->place.w), w_all(1));
-    wish = w3_scale(w3_along(wish, right, veer), 1.0F / w_sqrt(1.0F + veer * veer));
-    wide3 gentle = w3_scale(wish, w_min(w_all(1), reach * homing_rate * w_inverse(speed)));
-    wide3 eased =
-        w3_along(own->velocity.v, w3_sub(gentle, own->velocity.v), w_all(ORR_MIN(1.0F, dt * easing_rate)));
-    return w3_select(in_company, eased, wish);
+                w_min(found->outlook.w * w_inverse(radii * found->place.w), w_all(1));
+    veer = w_min(veer, w_all(sharpest_veer));
+    return w3_scale(w3_along(wish, right, veer), 1.0F / w_sqrt(1.0F + veer * veer));
 }
 
-// Impatience follows the share of the wished-for headway that is lost.
-W_INLINE wide next_impatience(const wide_agents *own, wide3 velocity, float dt) {
+// The velocity that is this share of the way from the agent's own to another.
+W_INLINE wide3 part_way(const wide_agents *own, wide3 velocity, wide share) {
+    return w3_along(own->velocity.v, w3_sub(velocity, own->velocity.v), share);
+}
+
+// Where the search starts in company, so as not to jitter.
+W_INLINE wide3 eased_wish(const neighbours *found, const wide_agents *own) {
+    wide cut = w_min(w_all(1), found->outlook.w * homing_rate * w_inverse(w3_length(own->wish.v)));
+    return part_way(own, w3_scale(own->wish.v, cut), w_min(own->seconds * easing_rate, w_all(1)));
+}
+
+// Impatience follows the share of headway that is lost along the veered wish. Were the veering itself counted
+// as a loss, an agent could circle for ever.
+W_INLINE wide next_impatience(const wide_agents *own, wide3 velocity) {
     wide square = w3_dot(own->wish.v, own->wish.v);
     wide lost = w_clamp((square - w3_dot(velocity, own->wish.v)) * w_inverse(square), w_all(0), w_all(1));
-    wide rate = w_select(lost > own->wish.w, w_all(ORR_MIN(1.0F, dt * fretting_rate)),
-                         w_all(ORR_MIN(1.0F, dt * calming_rate)));
-    wide next = own->wish.w + (lost - own->wish.w) * rate;
+    wide rate = w_select(lost > own->wish.w, w_all(fretting_rate), w_all(calming_rate));
+    wide next = own->wish.w + (lost - own->wish.w) * w_min(own->seconds * rate, w_all(1));
     return w_keep(next > 1e-4F, next);
+}
+
+W_INLINE void answer(const orr_crowd *crowd, const neighbours *found, wide4 wish, wide finding) {
+    orr_row rows[ORR_LANES];
+    float findings[ORR_LANES];
+    w_to_rows(wish, rows);
+    w_store(findings, finding);
+    ORR_EACH_BIT(lane, found->own_lanes) {
+        orr_member *member = &crowd->members.items[found->own[lane]];
+        *(orr_loose_row *)&member->wish = rows[lane];
+        member->finding = findings[lane];
+    }
 }
 
 static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
     const orr_crowd *crowd = &ai->crowd;
-    float dt = ai->physics->settings.dt;
+    float seconds[ORR_LANES] = {0};
+    ORR_EACH_BIT(lane, found->own_lanes) seconds[lane] = crowd->seconds.items[found->own[lane]];
     wide_agents own = {W_GATHER(crowd->members.items, wish, found->own),
                        W_GATHER(crowd->members.items, velocity, found->own),
-                       .rate = w_inverse(found->outlook.v.y)};
+                       .rate = w_inverse(found->outlook.v.y), .seconds = w_load(seconds)};
     if (crowd->mixed) {
         own.identity = W_GATHER(crowd->identities.items, half_height, found->own);
         own.errand = W_GATHER(crowd->identities.items, lift, found->own);
     }
     wide4 limits[ORR_NEIGHBOURS], barriers[ORR_BARRIERS];
     wmask in_company = w_all(0) > 0.0F, by_barrier = in_company;
-    int count = 0, barrier_count = crowd->has_obstacles ? read_barriers(ai, found, worker, barriers) : 0;
+    uint32_t near_lanes = 0;
+    int count = 0,
+        barrier_count = crowd->has_obstacles ? read_barriers(ai, found, worker, barriers, &near_lanes) : 0;
+    wide close = (float)THRONG_RADII * found->place.w;
+    own.in_throng = (found->keys[THRONG - 1] < close * close) & w_not(w_lanes_in(near_lanes));
     if (barrier_count) by_barrier = w3_dot(barriers[0].v, barriers[0].v) > 0.0F;
     for (int nth = 0; nth < ORR_NEIGHBOURS; nth++) count += w_any(has_nth_neighbour(found, nth));
     // Apart, so that each gather finds its indices long since stored.
@@ -130,19 +163,23 @@ static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
         in_company |= w3_dot(limits[nth].v, limits[nth].v) > 0.0F;
     }
     // The nearest neighbours come later and so count for more, and barriers have the last word.
-    wide3 velocity = preference(found, &own, in_company, by_barrier, dt);
+    own.wish.v = veered_wish(found, &own, by_barrier);
+    wide3 velocity = w3_select(in_company, eased_wish(found, &own), own.wish.v);
     for (int sweep = 0; sweep < SWEEPS; sweep++) {
         for (int nth = count; nth--;) velocity = keep_within(velocity, limits[nth]);
         velocity = w3_limit(velocity, found->outlook.v.z);
+        if (sweep == SWEEPS - 1)
+            velocity = w3_select(in_company & own.in_throng,
+                                 part_way(&own, velocity, w_all(compliance_in_a_throng)), velocity);
         for (int i = 0; i < 2 * barrier_count; i++)
             velocity = keep_within(velocity, barriers[i % barrier_count]);
     }
     // Adding zero makes a negative zero plain, as a limit that was skipped for a whole batch would have.
     velocity = w3_add(w3_limit(velocity, found->outlook.v.z), w3_zero());
-    orr_row rows[ORR_LANES];
-    w_to_rows((wide4){velocity, next_impatience(&own, velocity, dt)}, rows);
-    ORR_EACH_BIT(lane, found->own_lanes)
-        *(orr_loose_row *)&crowd->members.items[found->own[lane]].wish = rows[lane];
+    wide impatience = next_impatience(&own, velocity);
+    wmask wary = w_lanes_in(near_lanes) | (w_not(in_company) & (impatience > veering_impatience));
+    answer(crowd, found, (wide4){velocity, impatience},
+           w_select(wary, w_all(ORR_WARY), w_select(in_company, w_all(ORR_HOLDING), w_all(ORR_ALONE))));
 }
 
 void ORR_KERNEL(orr_avoidance_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

@@ -31,7 +31,7 @@ static void survey(orr_ai *ai, const neighbours *found, uint32_t worker) {
         wide3 offset = w3_sub(W_GATHER(members, position, others).v, found->place.v);
         wide distance = w3_length(offset);
         // Two on one spot part along X, each its own way.
-        wide side = w_select(w_gather_bits(others) > w_gather_bits(found->own), w_all(1), w_all(-1));
+        wide side = w_select(w_load_whole(others) > w_load_whole(found->own), w_all(1), w_all(-1));
         wide3 towards = w3_unit_or(offset, distance, (wide3){side, w_all(0), w_all(0)});
         wide crowding =
             w_keep(there & (distance < ranges[SEPARATE]), 1.0F - distance * w_inverse(ranges[SEPARATE]));

@@ -11,14 +11,13 @@
 enum {
     GROUP_SIZE = 8,
     GROUP_COLUMNS = 16 * ORR_COLUMNS_IN_A_WIDTH, // a group ends sooner if it would be longer than this
-    STRIPS_EACH_WAY = 16,                        // at most
     CANDIDATES = 2048,                           // at most; only a heap of agents on one spot has more
 };
 
 typedef struct window {
     uint32_t candidates[CANDIDATES], count;
     // Where the last group's window lay in each nearby strip. The next is close by.
-    uint32_t begins[2 * STRIPS_EACH_WAY + 1], ends[2 * STRIPS_EACH_WAY + 1];
+    uint32_t begins[2 * ORR_STRIPS_EACH_WAY + 1], ends[2 * ORR_STRIPS_EACH_WAY + 1];
 } window;
 
 typedef struct neighbours {
@@ -31,24 +30,6 @@ typedef struct neighbours {
 } neighbours;
 
 typedef void neighbours_visit(orr_ai *ai, const neighbours *found, uint32_t worker);
-
-W_INLINE wmask w_as_bits(wide value) {
-    wmask bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-W_INLINE wide w_from_bits(wmask bits) {
-    wide value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-W_INLINE wmask w_gather_bits(const uint32_t values[ORR_LANES]) {
-    wmask bits;
-    memcpy(&bits, values, sizeof bits);
-    return bits;
-}
 
 // Within the outlook.
 W_INLINE wmask has_nth_neighbour(const neighbours *found, int nth) {
@@ -80,14 +61,14 @@ static bool open_window(const orr_crowd *crowd, uint32_t strip, uint32_t begin, 
         right = ORR_MAX(right, crowd->members.items[at].position.x);
     }
     if (outlook == 0) return false;
-    uint32_t each_way = (uint32_t)ORR_MIN(outlook / crowd->strip_width + 1, (float)STRIPS_EACH_WAY);
+    uint32_t each_way = orr_strips_within(crowd, outlook);
     uint32_t first_column = orr_column_at(crowd, left - outlook),
              last_column = orr_column_at(crowd, right + outlook);
     uint32_t most = CANDIDATES / (2 * each_way + 1),
              last = ORR_MIN(strip + each_way, orr_strip_count(crowd) - 1);
     view->count = 0;
     for (uint32_t other = strip - ORR_MIN(strip, each_way); other <= last; other++) {
-        uint32_t row = other + STRIPS_EACH_WAY - strip;
+        uint32_t row = other + ORR_STRIPS_EACH_WAY - strip;
         uint32_t from = view->begins[row] = seek_column(crowd, other, view->begins[row], first_column);
         uint32_t to = view->ends[row] = seek_column(crowd, other, view->ends[row], last_column + 1);
         if (to - from > most) {
@@ -102,7 +83,7 @@ static bool open_window(const orr_crowd *crowd, uint32_t strip, uint32_t begin, 
 
 W_INLINE void keep_nearest(const orr_crowd *crowd, const window *view, neighbours *found) {
     const wide none = w_from_bits(w_as_bits(w_all(1e30F)) & -CANDIDATES);
-    wmask own = w_gather_bits(found->own);
+    wmask own = w_load_whole(found->own);
     wide keys[ORR_NEIGHBOURS];
     W_UNROLL for (int nth = 0; nth < ORR_NEIGHBOURS; nth++) keys[nth] = none;
     for (uint32_t i = 0; i < view->count; i++) {
@@ -120,7 +101,7 @@ W_INLINE void keep_nearest(const orr_crowd *crowd, const window *view, neighbour
 W_INLINE void visit_strip(orr_ai *ai, uint32_t strip, uint32_t worker, neighbours_visit *visit) {
     const orr_crowd *crowd = &ai->crowd;
     uint32_t strip_end = crowd->strip_starts.items[strip + 1], end = crowd->strip_starts.items[strip];
-    if (end == strip_end) return;
+    if (end == strip_end || !(crowd->wanted.items[strip] & ORR_STRIP_LOOKS)) return;
     window view;
     memset(view.begins, 0, sizeof view.begins);
     memset(view.ends, 0, sizeof view.ends);

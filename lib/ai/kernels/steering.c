@@ -94,7 +94,7 @@ void ORR_KERNEL(orr_steering_kernel)(void *context, uint32_t begin, uint32_t end
         batch lanes;
         float blends[ORR_LANES];
         lanes.count = ORR_MIN(end - at, (uint32_t)ORR_LANES);
-        w_next_batch(ai->list.items, at, end, lanes.agents);
+        w_next_batch(orr_steerers(ai)->items, at, end, lanes.agents);
         ORR_EACH_LANE(lane) {
             uint32_t agent = lanes.agents[lane], count;
             lanes.next[lane] = orr_goals_of(ai, agent, &count);

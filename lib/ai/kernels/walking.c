@@ -54,7 +54,14 @@ static void walk(const orr_ai *ai, batch *lanes) {
     push.v = w3_scale(w3_along(push.v, direction, size - blocked), w_all(1 / (1 + push_decay * dt)));
     push.v = w3_keep(w3_dot(push.v, push.v) > faintest_push * faintest_push, push.v);
 
-    wide3 wish = W_GATHER(ai->wishes.items, velocity, agents).v, change = w3_sub(wish, own.v);
+    // One that is coasting has no wish, and reads the empty one of agent 0.
+    wide4 glance = W_GATHER(ai->agents.glance, impatience, agents);
+    wide stance = w_keep(glance.v.z > 0.0F, glance.w);
+    uint32_t wishers[ORR_LANES];
+    w_store((float *)wishers, w_keep(stance != (float)ORR_COASTING, w_from_bits(w_load_whole(agents))));
+    wide3 wish =
+        w3_select(stance >= (float)ORR_HOLDING, own.v, W_GATHER(ai->wishes.items, velocity, wishers).v);
+    wide3 change = w3_sub(wish, own.v);
     wide most = limits.v.y * dt;
     own.v = w3_select(w3_dot(change, change) > most * most, w3_add(own.v, w3_limit(change, most)), wish);
 
@@ -65,7 +72,7 @@ static void walk(const orr_ai *ai, batch *lanes) {
     velocity.v = (wide3){sum.x, w_select(flies, sum.y, velocity.v.y), sum.z};
     W_SCATTER(physics->bodies.velocity, linear, bodies, velocity);
 
-    wide3 facing = W_GATHER(ai->wishes.items, facing, agents).v;
+    wide3 facing = W_GATHER(ai->wishes.items, facing, wishers).v;
     wide least = turning_speed * limits.v.x;
     wide3 way = w3_keep(own.v.x * own.v.x + own.v.z * own.v.z > least * least, own.v);
     way = w3_select((facing.x != 0.0F) | (facing.y != 0.0F), (wide3){facing.x, w_all(0), facing.y}, way);

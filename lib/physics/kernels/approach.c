@@ -29,16 +29,24 @@ static void load_planes(const orr_solid *const *planes, const orr_solid *const *
 }
 
 static void load_triangles(const orr_physics *physics, const orr_pair *const *pairs,
-                           const orr_solid *const *others, wide_pair *out) {
-    orr_row rows[3][ORR_LANES];
-    orr_placed_mesh mesh = orr_place_mesh(physics, pairs[0]->shape[0]);
-    for (uint32_t lane = 0; lane < ORR_LANES; lane++) {
-        if (lane && pairs[lane]->shape[0] != pairs[lane - 1]->shape[0])
-            mesh = orr_place_mesh(physics, pairs[lane]->shape[0]);
-        W_UNROLL for (int i = 0; i < 3; i++) rows[i][lane] =
-            orr_placed_corner(&mesh, pairs[lane]->feature, i, &others[lane]->centre);
+                           const orr_solid *const *meshes, const orr_solid *const *others, wide_pair *out) {
+    orr_row corners[3][ORR_LANES], most[ORR_LANES], rest[ORR_LANES];
+    float scales[ORR_LANES], scale = 1;
+    const orr_mesh *mesh = orr_mesh_of(physics, pairs[0]->shape[0], &scale);
+    ORR_EACH_LANE(lane) {
+        if (lane && meshes[lane] != meshes[lane - 1])
+            mesh = orr_mesh_of(physics, pairs[lane]->shape[0], &scale);
+        scales[lane] = scale;
+        W_UNROLL for (int i = 0; i < 3; i++) corners[i][lane] =
+            *(const orr_loose_row *)orr_mesh_vertex(mesh, pairs[lane]->feature, i);
+        orr_long_vector centre = orr_long_between(&others[lane]->centre, &meshes[lane]->centre);
+        most[lane] = centre.most, rest[lane] = centre.rest;
     }
-    for (int i = 0; i < 3; i++) out->corner[i] = w_from_rows(rows[i]).v;
+    wide3 centre = w_from_rows(most).v, remainder = w_from_rows(rest).v;
+    for (int i = 0; i < 3; i++) {
+        wide3 turned = w_out_of_frame(&out->a.axes, w3_scale(w_from_rows(corners[i]).v, w_load(scales)));
+        out->corner[i] = w3_add(w3_add(turned, centre), remainder);
+    }
     wide3 area = w3_cross(w3_sub(out->corner[1], out->corner[0]), w3_sub(out->corner[2], out->corner[0]));
     out->normal = w3_unit_or(area, w3_length(area), w3_all(0, 1, 0));
     out->offset = w3_zero();
@@ -54,7 +62,7 @@ void ORR_KERNEL(orr_load_pairs)(const orr_physics *physics, const orr_pair *cons
     load_solids(a, out->kind != ORR_SPHERE_SPHERE, &out->a);
     load_solids(b, !orr_has_one_point(out->kind), &out->b);
     if (out->kind >= ORR_TRIANGLE_SPHERE) {
-        load_triangles(physics, pairs, b, out);
+        load_triangles(physics, pairs, a, b, out);
     } else if (out->kind >= ORR_PLANE_SPHERE) {
         load_planes(a, b, out);
     } else {

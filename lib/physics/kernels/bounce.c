@@ -35,7 +35,7 @@ void ORR_KERNEL(orr_absorb_kernel)(void *context, uint32_t begin, uint32_t end, 
     for (uint32_t index = begin; index < end; index++) {
         if (!job->batches->list.items[index].bounces) continue;
         wide_constraint c = orr_constraint_of(job->batches, index);
-        wide_movers movers = gather(job->physics->work->velocity.items, c.contact);
+        wide_movers movers = gather(job->physics->work->velocity.items, c.contact, false);
         wide work = w_all(0);
         for (int i = 0; i < c.points; i++)
             work += work_done(&movers, &c.point[i].row, c.contact->normal, c.point[i].total_impulse);
@@ -96,7 +96,7 @@ void ORR_KERNEL(orr_bounce_kernel)(void *context, uint32_t begin, uint32_t end, 
         if (!job->batches->list.items[index].bounces) continue;
         const uint32_t *contacts = &job->batches->contacts.items[(size_t)index * ORR_LANES];
         wide_constraint constraint = orr_constraint_of(job->batches, index);
-        wide_movers movers = gather(velocity, constraint.contact);
+        wide_movers movers = gather(velocity, constraint.contact, false);
         bounce(W_GATHER(job->physics->contacts.manifold, offset, contacts).w, constraint, &movers);
         scatter(velocity, constraint.contact, &movers);
     }

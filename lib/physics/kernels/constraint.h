@@ -59,13 +59,15 @@ typedef struct wide_constraint {
     wide_point *point;
     wide_patch *patch;
     int points;
+    bool one_sided;
 } wide_constraint;
 
 W_INLINE wide_constraint orr_constraint_of(const orr_batches *batches, uint32_t index) {
     orr_batch batch = batches->list.items[index];
     wide_contact *contact = (wide_contact *)&batches->constraints.items[(size_t)batch.offset * ORR_LANES];
     wide_point *point = (wide_point *)(contact + 1);
-    return (wide_constraint){contact, point, (wide_patch *)(point + batch.points), batch.points};
+    return (wide_constraint){contact, point, (wide_patch *)(point + batch.points), batch.points,
+                             batch.one_sided};
 }
 
 // Finds the movers, and lays out the batches with room for their constraints.

@@ -86,8 +86,11 @@ void ORR_KERNEL(orr_integrate_kernel)(void *context, uint32_t begin, uint32_t en
             solved[lane] = (float)(int32_t)(movers[lane] = physics->bodies.mover[bodies[lane]]);
         wmask touches = w_load(solved) > 0.0F;
         wide3 pull = W_GATHER(physics->bodies.pull, acceleration, bodies).v;
-        wide_change faster = gather_change(work->velocity.items, movers);
-        wide_change motion = gather_change(work->displacement.items, movers);
+        wide_change faster = {0}, motion = {0};
+        if (w_any(touches)) {
+            faster = gather_change(work->velocity.items, movers);
+            motion = gather_change(work->displacement.items, movers);
+        }
         faster.linear = w3_select(touches, faster.linear, w3_scale(pull, dt));
         motion.linear = w3_select(touches, motion.linear, w3_scale(pull, fall));
 

@@ -2,6 +2,9 @@
 #include "physics/shapes.h"
 #include "physics/workspace.h"
 
+// Bounds are floats, so far from the origin they grow by more than their rounding.
+static const float rounding = 2.5e-7F;
+
 typedef struct placed {
     wide3 half; // along the world's axes, with the skin and the swing
     wide3 travel;
@@ -12,8 +15,7 @@ static void store_bounds(orr_physics *physics, const uint32_t *shapes, placed sh
     ORR_EACH_LANE(lane)
         rows[lane] = orr_row_between(&(orr_point){0}, &physics->shapes.solid[shapes[lane]].centre);
     wide3 centre = w_from_rows(rows).v, zero = w3_zero();
-    // Bounds are floats, so far from the origin they grow by more than their rounding.
-    wide3 half = w3_along(shape.half, w3_abs(centre), w_all(2.5e-7F));
+    wide3 half = w3_along(shape.half, w3_abs(centre), w_all(rounding));
     wide4 low = {w3_add(centre, w3_sub(w3_min(shape.travel, zero), half)), zero.x};
     wide4 high = {w3_add(centre, w3_add(w3_max(shape.travel, zero), half)), zero.x};
     W_SCATTER(physics->shapes.bounds, low, shapes, low);
@@ -60,6 +62,24 @@ static void place_some(orr_physics *physics, const uint32_t *owners, const uint3
         if (physics->shapes.tag[list[i]].type >= ORR_PLANE) orr_bound_scenery(physics, list[i]);
 }
 
+// A ball that is its whole body is the same however it turns, and that leaves too little to be worth lanes.
+W_INLINE void place_ball(const orr_physics *physics, uint32_t body, uint32_t shape) {
+    orr_solid *solid = &physics->shapes.solid[shape];
+    orr_sweep *sweep = &physics->shapes.sweep[shape];
+    const orr_point *position = &physics->bodies.position[body];
+    orr_row travel =
+        orr_row_of(&physics->bodies.velocity[body].linear) * physics->settings.dt +
+        orr_row_of(&physics->bodies.pull[body].acceleration) * orr_fall_factor(&physics->settings);
+    orr_row centre = orr_row_between(&(orr_point){0}, position);
+    orr_row half = orr_row_keep(centre, (orr_row_mask){INT32_MAX, INT32_MAX, INT32_MAX}) * rounding +
+                   (solid->radius + sweep->skin);
+    *(orr_point_row *)&solid->centre = *(const orr_point_row *)position;
+    *(orr_loose_row *)&sweep->travel = travel;
+    *(orr_loose_row *)&physics->shapes.bounds[shape].low = centre + (orr_row_keep(travel, travel < 0) - half);
+    *(orr_loose_row *)&physics->shapes.bounds[shape].high =
+        centre + (orr_row_keep(travel, travel > 0) + half);
+}
+
 void ORR_KERNEL(orr_place_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_placing *placing = context;
@@ -67,6 +87,11 @@ void ORR_KERNEL(orr_place_kernel)(void *context, uint32_t begin, uint32_t end, u
     uint32_t bodies[ORR_LANES], shapes[ORR_LANES], count = 0;
     for (uint32_t at = begin; at < end; at++) {
         ORR_EACH_SHAPE(shape, physics, placing->bodies[at]) {
+            const orr_shape_tag *tag = &physics->shapes.tag[shape];
+            if (tag->type == ORR_SPHERE && !(tag->flags & ORR_SHAPE_PART)) {
+                place_ball(physics, placing->bodies[at], shape);
+                continue;
+            }
             bodies[count] = placing->bodies[at];
             shapes[count++] = shape;
             if (count < ORR_LANES) continue;

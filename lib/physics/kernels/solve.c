@@ -24,9 +24,9 @@ W_INLINE void warm_start(const orr_solver_job *job, wide_constraint c, wide_move
 W_INLINE void press(wide_constraint c, wide_movers *movers, const wide *bias, const wide *firmness) {
     wide speed[ORR_MAX_POINTS], impulse[ORR_MAX_POINTS], total = w_all(0);
     wide3 normal = c.contact->normal;
-    wide parting = w3_dot(w3_sub(movers->linear_b, movers->linear_a), normal);
+    wide shared = parting(movers, normal);
     EACH_POINT(i, c) {
-        speed[i] = (c.point[i].row.speed + bias[i]) + (parting + turning(movers, &c.point[i].row));
+        speed[i] = (c.point[i].row.speed + bias[i]) + (shared + turning(movers, &c.point[i].row));
         impulse[i] = c.point[i].row.impulse;
     }
     int rounds = c.points > 1 ? MANIFOLD_ROUNDS : 1;
@@ -100,7 +100,7 @@ W_INLINE void add_to_totals(wide_constraint c, float sign) {
 }
 
 W_INLINE void update_separations(const orr_solver_job *job, wide_constraint c) {
-    wide_movers moved = gather(job->physics->work->displacement.items, c.contact);
+    wide_movers moved = gather(job->physics->work->displacement.items, c.contact, c.one_sided);
     EACH_POINT(i, c) {
         wide_point *point = &c.point[i];
         point->separation = (point->first_separation + point->row.speed * job->elapsed) +
@@ -125,24 +125,30 @@ W_INLINE void relax(const orr_solver_job *job, wide_constraint c, wide_movers *m
 
 typedef void pass_function(const orr_solver_job *job, wide_constraint c, wide_movers *movers);
 
-W_INLINE void one_batch(const orr_solver_job *job, wide_constraint c, int points, pass_function *pass) {
+W_INLINE void one_batch(const orr_solver_job *job, wide_constraint c, pass_function *pass) {
     orr_change *velocity = job->physics->work->velocity.items;
-    wide_movers movers = gather(velocity, c.contact);
-    c.points = points;
+    wide_movers movers = gather(velocity, c.contact, c.one_sided);
     pass(job, c, &movers);
     scatter(velocity, c.contact, &movers);
 }
 
-// The pass is compiled once for each number of points, so that its loops unroll.
+W_INLINE void with_points(const orr_solver_job *job, wide_constraint c, int points, pass_function *pass) {
+    if (c.one_sided)
+        one_batch(job, (wide_constraint){c.contact, c.point, c.patch, points, true}, pass);
+    else
+        one_batch(job, (wide_constraint){c.contact, c.point, c.patch, points, false}, pass);
+}
+
+// The pass is compiled once for each number of points and sides, so that its loops unroll.
 W_INLINE void each_batch(void *context, uint32_t begin, uint32_t end, pass_function *pass) {
     const orr_solver_job job = *(const orr_solver_job *)context;
     for (uint32_t index = job.first + begin; index < job.first + end; index++) {
         wide_constraint c = orr_constraint_of(job.batches, index);
         switch (c.points) {
-        case 1: one_batch(&job, c, 1, pass); break;
-        case 2: one_batch(&job, c, 2, pass); break;
-        case 3: one_batch(&job, c, 3, pass); break;
-        default: one_batch(&job, c, 4, pass);
+        case 1: with_points(&job, c, 1, pass); break;
+        case 2: with_points(&job, c, 2, pass); break;
+        case 3: with_points(&job, c, 3, pass); break;
+        default: with_points(&job, c, 4, pass);
         }
     }
 }
