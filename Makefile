@@ -27,5 +27,5 @@ after-setup:
 	$(if $(OTHER_GOALS),@$(MAKE) $(JOBS) $(OTHER_GOALS))
 else
 include make/engine.mk make/program.mk make/embed.mk make/test.mk make/lint.mk make/determinism.mk
-include $(wildcard make/packaging.mk proto/*/*.mk viewers/*/*.mk bench/*.mk)
+include $(wildcard make/packaging.mk proto/*/*.mk viewers/*/*.mk tests/*/*.mk bench/*.mk)
 endif
