@@ -13,7 +13,6 @@ services:
     environment:
       ORRERY_SCENE: demo
       ORRERY_TOKEN_KEY: /run/secrets/token_key
-      ORRERY_REVOKED: /data/revoked
       ORRERY_REMOTE: viewer # anyone who reaches the port may watch
       ORRERY_MAX_PER_ADDRESS: "10000" # Docker's proxy can make all clients seem to be one
       ORRERY_RECORD: /data/recordings

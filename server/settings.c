@@ -42,6 +42,7 @@ static bool set_from_value(setting *target, const char *name, const orr_value *v
     orr_field field = target->flag->field;
     field.key = name;
     target->seen = true;
+    if (field.given_at) *(bool *)((char *)target->member - field.at + field.given_at) = true;
     return field.type->read(&field, value, target->member, reading);
 }
 

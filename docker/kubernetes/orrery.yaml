@@ -47,7 +47,6 @@ spec:
           env:
             - {name: ORRERY_SCENE, value: demo}
             - {name: ORRERY_TOKEN_KEY, value: /secrets/token.key}
-            - {name: ORRERY_REVOKED, value: /data/revoked}
             - {name: ORRERY_RECORD, value: /data/recordings}
             - {name: ORRERY_RECORD_MAX_SIZE, value: "8192"}
             - {name: ORRERY_RESUME, value: "true"}

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAX_HEAD_BYTES = 16 << 10, FILE_STEP_BYTES = 128 << 10 };
@@ -79,6 +80,9 @@ static void queue_head(net_link *self, const request_head *head, const site_answ
     orr_buffer text = {0};
     append_text(&text, "HTTP/1.1 %d %s\r\nCache-Control: %s\r\n", status,
                 http_status_str((enum http_status)status), *answer->etag ? "no-cache" : "no-store");
+    char date[40];
+    strftime(date, sizeof date, "%a, %d %b %Y %T GMT", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    append_text(&text, "Date: %s\r\n", date);
     if (*answer->etag) append_text(&text, "ETag: %s\r\n", answer->etag);
     if (status != HTTP_STATUS_NOT_MODIFIED)
         append_text(&text, "Content-Type: %s\r\nContent-Length: %" PRIu64 "\r\n", answer->response.type,
