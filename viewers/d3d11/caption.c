@@ -54,6 +54,8 @@ static void say_match(caption *words, const viewer *app) {
 
 static void say_trouble(caption *words, const viewer *app) {
     const orr_client_state *state = app->state;
+    if (*app->notice.message && orr_steady_time_s() < app->noticed_at_s + NOTICE_S)
+        say(words, BELOW, "%s", app->notice.message);
     if (*state->problem) say(words, BELOW, "%s", state->problem);
     if (state->phase == ORR_CLIENT_CONNECTING)
         say(words, BELOW, *state->problem ? "Trying again..." : "Connecting...");
@@ -101,13 +103,16 @@ void caption_write(caption *words, viewer *app, const controls *keys, uint32_t d
     const orr_client_state *state = app->state;
     words->text[0] = '\0';
     say_trouble(words, app);
+    if (*state->match) say_match(words, app);
+    if (on_warp) say(words, NEXT, "on WARP");
+    snprintf(words->headline, sizeof words->headline, "%.*s", (int)sizeof words->headline - 1, words->text);
+    for (char *end; (end = strchr(words->headline, '\n'));) *end = ' ';
     if (*state->match) {
-        say_match(words, app);
         say(words, BELOW, "%g ticks/s", state->status.tick_rate);
         say(words, NEXT, "%.0f snapshots/s", words->snapshots_per_s);
         say(words, NEXT, "%.1f kB/s", words->bytes_per_s / 1000);
         say(words, NEXT, "ping %.0f ms", state->round_trip_s * 1000);
-        say(words, BELOW, "%.0f frames/s%s", words->frames_per_s, on_warp ? " on WARP" : "");
+        say(words, BELOW, "%.0f frames/s", words->frames_per_s);
         say(words, NEXT, "%u bodies", app->world.body_count);
         say(words, NEXT, "%u draw calls", draw_calls);
         say_camera(words, app);
@@ -117,10 +122,7 @@ void caption_write(caption *words, viewer *app, const controls *keys, uint32_t d
     }
     if (app->scene.rows_drawn < app->world.count)
         say(words, BELOW, "There are too many shapes to draw them all.");
-    if (*app->notice.message && orr_steady_time_s() < app->noticed_at_s + NOTICE_S)
-        say(words, BELOW, "%s", app->notice.message);
     size_t used = strlen(words->text);
     if (keys->shows_help)
         snprintf(words->text + used, sizeof words->text - used, "\n\n%s", controls_help(app));
-    snprintf(words->headline, sizeof words->headline, "%.*s", (int)strcspn(words->text, "\n"), words->text);
 }

@@ -5,7 +5,7 @@
 
 // Starts as {0}.
 typedef struct caption {
-    char headline[512]; // the first line, for the window's title too
+    char headline[512]; // the start of it, for the window's title
     char text[4096];    // all of it
 
     // Rates, over the last second or so.

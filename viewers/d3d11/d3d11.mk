@@ -1,5 +1,6 @@
-# make viewer-d3d11  cross-builds build/orrery-viewer.exe with mingw-w64; `make setup-d3d11` first
-# make test-d3d11    runs it under Wine against the daemon
+# make viewer-d3d11    cross-builds build/orrery-viewer.exe with mingw-w64; `make setup-d3d11` first
+# make test-d3d11      runs it under Wine against the daemon
+# make client-windows  cross-builds the C client alone, as build/windows/liborrery-client.a
 MINGW ?= x86_64-w64-mingw32
 MINGW_ROOT ?= /usr/$(MINGW)
 WINDOWS := $(BUILD)/windows
@@ -18,8 +19,7 @@ $(WINDOWS)/include:
 	@ln -sf $(addprefix $(HOST_HEADERS)/,cglm msgpack stb xxhash.h) $@
 
 WINDOWS_FLAGS = -std=gnu11 -I. -Ilib -Ilib/include -isystem $(WINDOWS)/include $(WARNINGS) \
-	-DUNICODE -DWIN32_LEAN_AND_MEAN -D_WIN32_WINNT=0x0A00 -D__USE_MINGW_ANSI_STDIO=1 $(MALLOC)
-MALLOC := '-Daligned_alloc(alignment,size)=malloc(size)'
+	-DUNICODE -DWIN32_LEAN_AND_MEAN -D_WIN32_WINNT=0x0A00 -D__USE_MINGW_ANSI_STDIO=1
 WINDOWS_CFLAGS ?= -O2 $(filter -Werror,$(CFLAGS))
 
 # gcc checks formats against Microsoft's printf, and not mingw's, which is the one that is linked.
@@ -31,22 +31,30 @@ $(WINDOWS)/resources.o: $(addprefix viewers/d3d11/windows/,viewer.rc viewer.mani
 	@mkdir -p $(@D)
 	$(MINGW)-windres $< $@
 
-$(BUILD)/orrery-viewer.exe: $(VIEWER_SOURCES:%.c=$(WINDOWS)/%.o) $(WINDOWS)/resources.o
-	@$(MINGW)-gcc -municode -static -s -o $@ $^ -ld3d11 -ld3dcompiler -ldxguid -lgdi32 -lws2_32
+$(BUILD)/orrery-viewer.exe $(WINDOWS)/faulty-viewer.exe: $(VIEWER_SOURCES:%.c=$(WINDOWS)/%.o) $(WINDOWS)/resources.o
+	@$(MINGW)-gcc -municode -static -s -o $@ $^ $(WRAPPED) -ld3d11 -ld3dcompiler -ldxguid -lgdi32 -lws2_32
+
+$(WINDOWS)/faulty-viewer.exe: $(WINDOWS)/tests/d3d11/wine/faults.o
+$(WINDOWS)/faulty-viewer.exe: WRAPPED := -Wl,--wrap=D3D11CreateDevice,--wrap=device_present
 
 viewer-d3d11: $(BUILD)/orrery-viewer.exe
 
-test-d3d11: all viewer-d3d11
+client-windows: $(WINDOWS)/liborrery-client.a
+$(WINDOWS)/liborrery-client.a: $(CLIENT_SOURCES:%.c=$(WINDOWS)/%.o)
+	@rm -f $@
+	@$(MINGW)-ar qcs $@ $^
+
+test-d3d11: all viewer-d3d11 $(WINDOWS)/faulty-viewer.exe
 	$(NEED_NPM_TOOLS)
-	ORRERY=$(abspath $(BUILD)/orrery) VIEWER=$(abspath $(BUILD)/orrery-viewer.exe) WINEPREFIX=$(abspath $(BUILD)/wine) \
+	ORRERY=$(abspath $(BUILD)/orrery) WINEPREFIX=$(abspath $(BUILD)/wine) \
 		node --test --test-reporter=spec $(ARGS) tests/d3d11/wine/viewer.test.js
 
 lint-all: lint-d3d11
-lint-d3d11: $(patsubst %,$(WINDOWS)/%.ok,$(VIEWER_WINDOWS_SOURCES) proto/c/socket.c)
+lint-d3d11: $(patsubst %,$(WINDOWS)/%.ok,$(VIEWER_WINDOWS_SOURCES) proto/c/socket.c tests/d3d11/wine/faults.c)
 
 $(WINDOWS)/%.c.ok: %.c $(WINDOWS)/%.o .clang-tidy
 	clang-tidy --quiet --header-filter='^(\./)?viewers/' $< -- --target=$(MINGW) --sysroot=$(MINGW_ROOT) $(WINDOWS_FLAGS) -fno-caret-diagnostics
 	@touch $@
 
 -include $(wildcard $(VIEWER_SOURCES:%.c=$(WINDOWS)/%.d))
-.PHONY: viewer-d3d11 test-d3d11 lint-d3d11
+.PHONY: viewer-d3d11 client-windows test-d3d11 lint-d3d11

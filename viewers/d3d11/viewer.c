@@ -45,7 +45,7 @@ uint64_t viewer_ask(viewer *app, const char *type, const char *key, double numbe
     return orr_client_send(app->client);
 }
 
-static void notify(viewer *app, const orr_error *error) {
+void viewer_notify(viewer *app, const orr_error *error) {
     app->notice = *error;
     app->noticed_at_s = orr_steady_time_s();
 }
@@ -69,7 +69,7 @@ static void on_look(viewer *app, const orr_value *answer) {
     }
     orr_fail(&error, ORR_INVALID, "Cannot load the light and materials: %s",
              refusal ? refusal : fault.message);
-    notify(app, &error);
+    viewer_notify(app, &error);
 }
 
 static void on_answer(viewer *app, const orr_value *answer) {
@@ -85,10 +85,10 @@ static void on_answer(viewer *app, const orr_value *answer) {
         if (!passing) on_look(app, answer);
     } else if (seq == (double)app->asset_seq) {
         app->asset_seq = 0;
-        if (!passing && !assets_receive(&app->scene.store, answer, &error)) notify(app, &error);
+        if (!passing && !assets_receive(&app->scene.store, answer, &error)) viewer_notify(app, &error);
     } else if (refusal && app->state->phase == ORR_CLIENT_JOINED) {
         orr_fail(&error, ORR_INVALID, "The server refused: %s", refusal);
-        notify(app, &error);
+        viewer_notify(app, &error);
     }
 }
 

@@ -43,5 +43,7 @@ bool viewer_is_loaded(const viewer *app);
 // Waits for the tick of the options, with all its assets, and draws it. A live match may have gone past it.
 const picture *viewer_draw_still(viewer *app, orr_error *error);
 
+// Shows it in the caption for a while.
+void viewer_notify(viewer *app, const orr_error *error);
 // Sends a request with at most one key.
 uint64_t viewer_ask(viewer *app, const char *type, const char *key, double number);

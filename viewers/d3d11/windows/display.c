@@ -68,6 +68,7 @@ bool display_frame(display *shown) {
         return true;
     }
     // A driver that was updated or has crashed takes the device with it, and needs a moment to come back.
+    viewer_notify(app, &shown->error);
     display_drop_device(shown);
     Sleep(RETRY_MS * shown->failures++);
     return shown->failures < TRIES_IN_ALL;
