@@ -130,5 +130,6 @@ orr_id orr_world_add(orr_world *world, const orr_body_def *def, orr_error *error
     ORR_EXACT_FLOATS;
     orr_arena_reset(&world->scratch);
     uint32_t slot = orr_check_body(def, error) ? orr_add_body(world, def, error) : 0;
+    orr_sweep_heaps(world);
     return world->physics.bodies.body[slot].id;
 }

@@ -57,6 +57,11 @@ void orr_world_destroy(orr_world *world) {
     for (size_t i = 0; i < ORR_COUNT_OF(blocks); i++) orr_free(blocks[i]);
 }
 
+void orr_sweep_heaps(orr_world *world) {
+    orr_heap_sweep(&world->heap);
+    orr_heap_sweep(&world->ai.heap);
+}
+
 bool orr_world_configure(orr_world *world, const orr_settings *settings, orr_error *error) {
     ORR_EXACT_FLOATS;
     if (world->now.tick)

@@ -86,6 +86,9 @@ struct orr_world {
     ORR_ARRAY(orr_penetration) penetrations;
 };
 
+// world.c. A caller may hand back pointers into the heaps, but only those from after the last change.
+void orr_sweep_heaps(orr_world *world);
+
 // roster.c: finding bodies. A slot of 0 is none.
 void orr_enrol(orr_world *world, orr_id id, uint32_t slot);
 void orr_strike_off(orr_world *world, uint32_t slot);

@@ -19,7 +19,7 @@ static const orr_field fan_fields[] = {
 
 static const orr_table fan_table = {
     "a fan", ORR_ROWS(orr_fan, fan_fields),
-    .defaults = &(const orr_fan){.angle = (float)FULL_TURN, .direction = {0, 0, 1}, .axis = {0, 1, 0}}};
+    .defaults = &(const orr_fan){.angle = (float)FULL_TURN, .direction = {1, 0, 0}, .axis = {0, 1, 0}}};
 
 #define QUERY(member, type) ORR_FIELD(#member, type, orr_query_def, member)
 #define MARKS(flag) .given_at = offsetof(orr_query_def, flag)
