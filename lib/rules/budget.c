@@ -81,6 +81,11 @@ void rules_charge(lua_State *lua, uint64_t steps) {
     if (budget->steps_at_clock - budget->steps_left >= budget->period) check_time(lua, budget);
 }
 
+void rules_grant(orr_rules *rules, int64_t steps) {
+    rules->budget.steps_left += steps;
+    rules->budget.steps_at_clock += steps;
+}
+
 // An allocator may raise no error, so it has the next instruction look at the budget.
 static void count_growth(orr_rules *rules, size_t growth, size_t size, bool is_string) {
     rules_budget *budget = &rules->budget;

@@ -37,8 +37,11 @@ int rules_locate_error(lua_State *lua) {
 }
 
 void rules_set_fault(orr_rules *rules, const char *message) {
-    rules->fault.status = ORR_INVALID;
-    orr_escape(rules->fault.message, sizeof rules->fault.message, message ? message : "the script failed");
+    orr_error *fault = &rules->fault;
+    if (!message) message = "the script failed";
+    orr_fail(fault, ORR_INVALID, "%s:%d: ", rules->entry.file, rules->entry.line);
+    size_t length = has_place(message) ? 0 : strlen(fault->message);
+    orr_escape(fault->message + length, sizeof fault->message - length, message);
 }
 
 static void describe_fault(lua_State *lua, char *text, size_t capacity, const char *format, va_list values) {

@@ -148,6 +148,7 @@ void rules_open_lua(orr_rules *rules, orr_rules_limits limits);
 bool rules_run(orr_rules *rules, lua_CFunction job, int budgets);
 // Counts the library's work, and stops the script if it is past a limit.
 void rules_charge(lua_State *lua, uint64_t steps);
+void rules_grant(orr_rules *rules, int64_t steps);
 // lua_pcall, but a passed limit goes on up.
 bool rules_try(lua_State *lua, int arguments, int results, int handler);
 

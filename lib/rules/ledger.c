@@ -163,6 +163,7 @@ static void run_timer(lua_State *lua, int timers) {
     }
     uint64_t count = get_integer(lua, timer, ARGUMENT_COUNT);
     count = ORR_MIN(count, MAX_ARGUMENTS);
+    luaL_checkstack(lua, MAX_ARGUMENTS + LUA_MINSTACK, NULL);
     lua_rawgeti(lua, timer, FUNCTION);
     for (int i = 1; i <= (int)count; i++) lua_rawgeti(lua, timer, ARGUMENT_COUNT + i);
     rules_call(lua, (int)count, 0);

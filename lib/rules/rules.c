@@ -11,6 +11,7 @@ enum { RESTORE_BUDGETS = 100 };
 
 static int load_script(lua_State *lua) {
     orr_rules *rules = rules_of(lua);
+    luaL_checkstack(lua, 2 * LUA_MINSTACK, NULL);
     rules_open_library(lua);
     rules_push_packed(lua, rules->loading->params);
     lua_setglobal(lua, "params");

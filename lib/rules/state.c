@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-enum { VERSION = 1, MAX_BYTES = 1 << 20, MAX_DEPTH = 100, STACK_A_LEVEL = 8, LONGEST_VARINT = 10 };
+enum { VERSION = 1, MAX_BYTES = 1 << 20, MAX_DEPTH = 100, LONGEST_VARINT = 10 };
 
 // Recordings hold these numbers, so they never change.
 enum tag {
@@ -108,7 +108,7 @@ static void put_entries(saver *self, int table) {
     lua_State *lua = self->lua;
     orr_rules *rules = self->rules;
     if (self->depth == MAX_DEPTH) refuse_value(self, "is nested too deeply; the limit is 100 tables");
-    luaL_checkstack(lua, STACK_A_LEVEL, NULL);
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
     uint32_t first = rules_sort_keys(lua, table), end = rules->keys.count;
     for (uint32_t i = first; i < end; i++) {
         self->path[self->depth++] = i;
@@ -221,7 +221,7 @@ static int take_value(loader *self, int depth);
 static void take_table(loader *self, int depth) {
     lua_State *lua = self->lua;
     expect(self, depth < MAX_DEPTH);
-    luaL_checkstack(lua, STACK_A_LEVEL, NULL);
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
     lua_newtable(lua);
     int table = lua_gettop(lua);
     lua_pushvalue(lua, table);

@@ -190,7 +190,7 @@ static void tell_input(lua_State *lua, rules_message *message) {
 
 static void tell_message(lua_State *lua, rules_message *message) {
     orr_rules *rules = rules_of(lua);
-    rules->budget.steps_left += STEPS_A_MESSAGE + STEPS_AN_INPUT_BYTE * (int64_t)message->data.size;
+    rules_grant(rules, STEPS_A_MESSAGE + STEPS_AN_INPUT_BYTE * (int64_t)message->data.size);
     rules_push_slot(lua, SLOT_PLAYERS);
     bool is_in = lua_getfield(lua, -1, message->player) != LUA_TNIL;
     if (is_in == (message->hook == ON_JOIN)) return;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 // A node of a tree takes some 64 bytes, which only steps bound.
-enum { STEPS_A_VALUE = 4, STACK_A_LEVEL = 6 };
+enum { STEPS_A_VALUE = 4 };
 
 // An empty table is an empty list, but under these keys.
 static const char *const map_keys[] = {"props", "def", "agent", "bone_materials", "scores", NULL};
@@ -37,7 +37,7 @@ static bool is_index(const rules_key *key, lua_Integer index) {
 // `do` is a word of Lua's, so a map may give it as its first item: {"seek", target = "ball"}.
 static void build_items(lua_State *lua, int contents, uint32_t first, bool is_map, orr_builder *builder) {
     orr_rules *rules = rules_of(lua);
-    luaL_checkstack(lua, STACK_A_LEVEL, NULL);
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
     for (uint32_t i = first, end = rules->keys.count; i < end; i++) {
         rules_key key = rules->keys.items[i];
         if (is_map && key.type == LUA_TSTRING)
@@ -111,7 +111,7 @@ static bool is_whole(double number) {
 static void push_table(lua_State *lua, const orr_value *value,
                        void (*push_item)(lua_State *, const orr_value *)) {
     bool is_list = value->type == ORR_LIST;
-    luaL_checkstack(lua, STACK_A_LEVEL, NULL);
+    luaL_checkstack(lua, LUA_MINSTACK, NULL);
     lua_createtable(lua, is_list ? (int)value->count : 0, is_list ? 0 : (int)value->count);
     lua_Integer count = 0;
     for (const orr_value *item = value->first; item; item = item->next) {

@@ -81,7 +81,7 @@ Test(repeatable, our_mathematics_agrees_with_long_double) {
                    "true 19683.0 3.0 3.0 true true;");
 }
 
-// libm's pow differs from ours in about one of a thousand.
+// libm's pow differs from ours now and then, and so would this sum.
 Test(repeatable, the_power_operator_is_ours) {
     double (*volatile power)(double, double) = pow;
     uint64_t sum = 0;

@@ -10,13 +10,10 @@ state = {
   hit = {}, -- the missiles and monsters that are already on their way out
 }
 
-local function ship_of(pilot)
-  return "ship of " .. pilot
-end
-
+-- A ship has its pilot's name.
 local function launch(pilot, owner)
   world.spawn {
-    name = ship_of(pilot), kind = "ship", owner = owner, props = { label = pilot },
+    name = pilot, kind = "ship", owner = owner, props = { label = pilot },
     sphere = 20, model = "ship.obj", material = "ship", position = { 300, 0, 460 }, lock_rotation = true,
     agent = { max_speed = params.ship_speed },
   }
@@ -24,7 +21,7 @@ local function launch(pilot, owner)
 end
 
 local function fire(pilot)
-  local ship = world.body(ship_of(pilot))
+  local ship = world.body(pilot)
   if not ship or world.time() < (state.loaded_at[pilot] or 0) then return end
   state.loaded_at[pilot] = world.time() + params.reload_seconds
   -- Only its centre counts, so it is as small as a body can be.
@@ -40,7 +37,7 @@ local function play_bot()
   if not state.has_bot or #monsters == 0 then return end
   fire(BOT)
   local x = monsters[math.random(#monsters)].position.x + math.random(-45, 45)
-  world.steer(ship_of(BOT), { { "arrive", target = { x, 0, 460 } } })
+  world.steer(BOT, { { "arrive", target = { x, 0, 460 } } })
 end
 
 local function call_bot()
@@ -58,19 +55,20 @@ function on_start()
 end
 
 function on_join(player)
-  if state.has_bot then world.remove(ship_of(BOT)) end
+  if state.has_bot then world.remove(BOT) end
   state.has_bot = false
   launch(player, player)
 end
 
 function on_leave(player)
-  world.remove(ship_of(player))
+  world.remove(player)
   state.triggers[player], state.loaded_at[player] = nil, nil
+  if world.scores()[player] == 0 then world.set_score(player, nil) end
   call_bot()
 end
 
 function on_input(player, input)
-  world.steer(ship_of(player), { { "velocity", velocity = input.move * params.ship_speed } })
+  world.steer(player, { { "velocity", velocity = input.move * params.ship_speed } })
   state.triggers[player] = input.buttons.a
   if input.buttons.a then fire(player) end
 end
