@@ -39,7 +39,7 @@ static void check_time(lua_State *lua, rules_budget *budget) {
     budget->steps_at_clock = budget->steps_left;
     if (now_ns(CLOCK_MONOTONIC) - budget->wall_start_ns < UNTIMED_NS) return;
     int64_t cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID),
-            most_ns = ORR_MAX(budget->steps_given * NS_A_STEP, LEAST_NS);
+            most_ns = ORR_MAX((budget->steps_given + budget->steps_granted) * NS_A_STEP, LEAST_NS);
     if (!budget->cpu_start_ns) budget->cpu_start_ns = cpu_ns;
     if (cpu_ns - budget->cpu_start_ns > most_ns)
         rules_stop(lua, ORR_LIMIT, "the script ran too long; the limit is %lld ms of processor time",
@@ -84,6 +84,7 @@ void rules_charge(lua_State *lua, uint64_t steps) {
 void rules_grant(orr_rules *rules, int64_t steps) {
     rules->budget.steps_left += steps;
     rules->budget.steps_at_clock += steps;
+    rules->budget.steps_granted += steps;
 }
 
 // An allocator may raise no error, so it has the next instruction look at the budget.
@@ -150,7 +151,7 @@ bool rules_run(orr_rules *rules, lua_CFunction job, int budgets) {
     budget->steps_left = budget->steps_at_clock = budget->steps_given =
         (int64_t)budget->limits.steps * budgets;
     budget->wall_start_ns = now_ns(CLOCK_MONOTONIC);
-    budget->cpu_start_ns = 0;
+    budget->cpu_start_ns = budget->steps_granted = 0;
     set_period(lua, budget);
     lua_pushcfunction(lua, rules_locate_error);
     lua_pushcfunction(lua, job);

@@ -49,7 +49,7 @@ typedef struct rules_place {
 
 typedef struct rules_budget {
     orr_rules_limits limits;
-    int64_t steps_left, steps_given, steps_at_clock;
+    int64_t steps_left, steps_given, steps_granted, steps_at_clock;
     size_t bytes, largest_block;
     int period; // instructions between two looks at the budget
     bool alarmed, long_string;
@@ -148,6 +148,7 @@ void rules_open_lua(orr_rules *rules, orr_rules_limits limits);
 bool rules_run(orr_rules *rules, lua_CFunction job, int budgets);
 // Counts the library's work, and stops the script if it is past a limit.
 void rules_charge(lua_State *lua, uint64_t steps);
+// Adds to this turn's steps and time, or takes from them.
 void rules_grant(orr_rules *rules, int64_t steps);
 // lua_pcall, but a passed limit goes on up.
 bool rules_try(lua_State *lua, int arguments, int results, int handler);

@@ -190,7 +190,6 @@ static void tell_input(lua_State *lua, rules_message *message) {
 
 static void tell_message(lua_State *lua, rules_message *message) {
     orr_rules *rules = rules_of(lua);
-    rules_grant(rules, STEPS_A_MESSAGE + STEPS_AN_INPUT_BYTE * (int64_t)message->data.size);
     rules_push_slot(lua, SLOT_PLAYERS);
     bool is_in = lua_getfield(lua, -1, message->player) != LUA_TNIL;
     if (is_in == (message->hook == ON_JOIN)) return;
@@ -210,14 +209,25 @@ static void tell_message(lua_State *lua, rules_message *message) {
     rules_call(lua, 2, 0);
 }
 
+// What a message leaves of its steps is taken back, so that a flood cannot lengthen an endless loop either.
+static void tell_messages(lua_State *lua) {
+    orr_rules *rules = rules_of(lua);
+    for (uint32_t i = 0; i < rules->inbox.count; i++, lua_settop(lua, 0)) {
+        rules_message *message = &rules->inbox.items[i];
+        int64_t before = rules->budget.steps_left;
+        rules_grant(rules, STEPS_A_MESSAGE + STEPS_AN_INPUT_BYTE * (int64_t)message->data.size);
+        tell_message(lua, message);
+        rules_grant(rules, ORR_MIN(before - rules->budget.steps_left, 0));
+    }
+}
+
 int rules_take_turn(lua_State *lua) {
     orr_rules *rules = rules_of(lua);
     rules->called = !rules->counters.started;
     rules->counters.started = true;
     if (rules->called && push_hook(lua, ON_START)) rules_call(lua, 0, 0);
     tell_events(lua);
-    for (uint32_t i = 0; i < rules->inbox.count; i++, lua_settop(lua, 0))
-        tell_message(lua, &rules->inbox.items[i]);
+    tell_messages(lua);
     rules_run_timers(lua);
     if (push_hook(lua, ON_TICK)) {
         lua_pushnumber(lua, 1 / orr_world_settings(rules->world).tick_rate);

@@ -77,7 +77,8 @@ Test(hooks, queries_give_bodies_and_vectors) {
                 "print(world.query{origin = {1, 5, 2}, ray = {0, -10, 0}, ignore = hit.body}.body.name)\n"
                 "print(world.query{origin = {1, 5, 2}, ray = {0, 1, 0}})\n"
                 "print(world.query{overlap = true, sphere = 9, kind = 'toy'}[1].name)\n"
-                "local fan = world.query{origin = {1, 0.6, 0}, fan = {rays = 3, range = 5}}\n"
+                "local fan = world.query{origin = {1, 0.6, 0}, fan = {rays = 3, range = 5, direction = {0, "
+                "0, 1}}}\n"
                 "print(fan.bodies[1], fan.bodies[2].name, fan.distances[1]) end"),
             1),
         "ball 3.90 1.10;floor;nil;ball;false ball 5;");
@@ -168,7 +169,7 @@ Test(hooks, an_input_is_cleaned_and_cannot_end_the_match) {
     const char *printed = play_game(game, 1);
     expect_text(printed, "vec(0.0, 0.0, 0.0) vec(0.0, 0.0, 0.0) false false 11;");
     expect_text(printed, "an input from \"eve\" was cut short by game.lua:2: attempt to perform arithmetic");
-    for (int i = 0; i < 30000; i++) send_input(game, "eve", "7", 0);
+    for (int i = 0; i < 5000; i++) send_input(game, "eve", text_of("[%s0]", repeated("0,", 50)), 0);
     play_game(game, 1);
     cr_expect_not(orr_world_ended(game->world, NULL));
 }
