@@ -99,7 +99,7 @@ def leg(pose: Pose, side: str, sign: int) -> Iterator[Box]:
     yield f"{side} calf", (22, 6.5, 6.5), place(*lower, (20.5, 0, 0)), lower[1]
     ankle, (shin, front, _) = place(*lower, (43, 0, 0)), lower[1]
     # A foot is flat on the ground, and else points along its leg.
-    toes = unit(add(shin, front)) if ankle[1] > 12 else (1, 0, 0)
+    toes = unit(add(shin, front)) if ankle[1] > 22 else (1, 0, 0)
     instep = unit(cross((0, 0, 1), toes))
     axes = toes, instep, cross(toes, instep)
     yield f"{side} foot", (13, 4, 5.5), place(ankle, axes, (6, -4, 0)), axes
@@ -118,7 +118,7 @@ def export(pose: Pose) -> str:
 FRONT_FOOT, BACK_FOOT = Pose().feet
 KICKING = Pose((8, 90, 0), -14, -10, 12, ((26, 126, -22), (-4, 112, 30)), (FRONT_FOOT, (26, 52, 10)))
 CROUCHING = Pose((10, 68, 0), 4, -5, 0, ((38, 102, -16), (10, 92, 26)), (FRONT_FOOT, (14, 20, 22)))
-LYING = Pose((-52, 14, 0), -90, 0, 4, ((-120, 16, -60), (-70, 16, 52)), ((26, 14, -20), (14, 14, 16)), (0, 1, 0))
+LYING = Pose((-52, 14, 0), -90, 0, 4, ((-145, 16, -56), (-52, 16, 58)), ((26, 14, -20), (14, 14, 16)), (0, 1, 0))
 POSES = {
     "stance": Pose(),
     "bob": Pose((1, 84, 0), 8, hands=((31, 112, -15), (17, 111, 13))),

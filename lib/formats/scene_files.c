@@ -3,6 +3,7 @@
 #include "formats/loader.h"
 #include "formats/map.h"
 #include "formats/rig.h"
+#include "match/actors.h"
 #include "schema/fields.h"
 #include "schema/rig.h"
 #include "schema/text.h"
@@ -108,6 +109,9 @@ bool orr_preload(orr_loader *self, const orr_value *preload, orr_reading *readin
 
 static bool read_animations(const orr_field *field, const orr_value *value, void *member,
                             orr_reading *reading) {
+    if (value->type == ORR_MAP && value->count > ORR_MAX_ANIMATIONS)
+        return orr_fail(reading->error, ORR_LIMIT, "\"%s\" has %u items; the limit is %d", field->key,
+                        value->count, ORR_MAX_ANIMATIONS);
     return value->type == ORR_MAP ? orr_unread.read(field, value, member, reading)
                                   : orr_refuse_value(field, value, "a map from names to animations", reading);
 }

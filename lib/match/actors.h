@@ -10,6 +10,8 @@
 #include "orrery/rig.h"
 #include "physics/posing.h"
 
+enum { ORR_MAX_ANIMATIONS = 4096 };
+
 typedef struct orr_part_mask {
     uint64_t words[ORR_MAX_PARTS / 64];
 } orr_part_mask;

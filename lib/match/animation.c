@@ -88,6 +88,13 @@ bool orr_check_animation(const orr_stage *stage, uint32_t rig, const char *name,
                     orr_quote(name).text, orr_quote(bones->name).text);
 }
 
+// A blend may start from a blend for ever, so the rounding is taken out of each start.
+static orr_part_pose pose_now(const orr_world *world, const orr_actor *actor, uint32_t bone) {
+    orr_part_pose pose = orr_bone_pose_after(world, actor, bone, 0);
+    memcpy(pose.rotation, orr_unit_rotation(pose.rotation).raw, sizeof pose.rotation);
+    return pose;
+}
+
 static void stir(orr_world *world, orr_actor *actor) {
     actor->is_posing = true;
     orr_wake(&world->physics, actor->slot);
@@ -98,10 +105,9 @@ void orr_start_animation(orr_world *world, orr_actor *actor, uint32_t animation,
                    *clip = orr_clip_of(&world->stage, ORR_ANIMATION_CLIP, animation);
     orr_bone *bones = orr_bones_of(world, actor);
     for (uint32_t bone = 0; bone < rig->tracks.count; bone++)
-        bones[bone] =
-            (orr_bone){.from = blend > 0 ? orr_bone_pose_after(world, actor, bone, 0) : (orr_part_pose){0},
-                       .blend = blend > 0 ? blend : 0,
-                       .track = clip ? track_for(clip, rig, bone) : 0};
+        bones[bone] = (orr_bone){.from = blend > 0 ? pose_now(world, actor, bone) : (orr_part_pose){0},
+                                 .blend = blend > 0 ? blend : 0,
+                                 .track = clip ? track_for(clip, rig, bone) : 0};
     actor->animation = animation;
     actor->playback = (orr_playback){.speed = clip ? speed : 0, .is_running = clip != NULL};
     stir(world, actor);
@@ -150,8 +156,7 @@ bool orr_pose_bones(orr_world *world, uint32_t slot, const orr_command *command,
     for (uint32_t i = 0; i < command->bones.count; i++) {
         const orr_bone_pose *wanted = &command->bones.poses[i];
         orr_bone *bone = &orr_bones_of(world, actor)[found[i]];
-        orr_part_pose now = orr_bone_pose_after(world, actor, found[i], 0),
-                      held = bone->is_held ? bone->held : now;
+        orr_part_pose now = pose_now(world, actor, found[i]), held = bone->is_held ? bone->held : now;
         if (wanted->has_position) memcpy(held.position, wanted->position, sizeof held.position);
         if (wanted->has_rotation)
             memcpy(held.rotation, orr_unit_rotation(wanted->rotation).raw, sizeof held.rotation);

@@ -185,9 +185,9 @@ static bool has_room(const orr_stage *stage, const orr_clip *clip, orr_error *er
     uint32_t frames = clip->animation.frames.count;
     for (uint32_t i = 0; i < animations->list.count; i++)
         frames += animations->list.items[i]->animation.frames.count;
-    if (frames <= MOST_FRAMES && animations->list.count < ORR_MAX_FRAMES) return true;
+    if (frames <= MOST_FRAMES && animations->list.count < ORR_MAX_ANIMATIONS) return true;
     return orr_fail(error, ORR_LIMIT, "too many animations; expected at most %d, with %d frames in all",
-                    ORR_MAX_FRAMES, MOST_FRAMES);
+                    ORR_MAX_ANIMATIONS, MOST_FRAMES);
 }
 
 bool orr_world_add_animation(orr_world *world, const char *name, const orr_animation_def *animation,

@@ -1,8 +1,6 @@
 // Shapes that are not where their body put them.
 #include "physics/posing.h"
 
-#include "base/wide_angles.h"
-
 orr_part_pose orr_part_pose_of(const orr_physics *physics, uint32_t shape) {
     orr_part_pose pose;
     memcpy(pose.position, physics->shapes.source[shape].given, sizeof pose.position);
@@ -36,13 +34,23 @@ bool orr_is_unit_rotation(const float xyzw[4]) {
     return w_abs(glms_vec3_norm2(orr_vec3(xyzw)) + xyzw[3] * xyzw[3] - 1) < 0.001F;
 }
 
+// Each end weighs sin(its share * angle) / sin(angle). That is a power series in cos(angle) - 1 whose terms
+// at least halve, and it needs two or three of them between the frames of an animation.
 versors orr_mix_rotations(versors from, versors to, float share) {
-    versors change = glms_quat_mul(to, glms_quat_conjugate(from));
-    vec3s axis = glms_vec3_scale((vec3s){{change.x, change.y, change.z}}, change.w < 0 ? -1 : 1);
-    float sine = glms_vec3_norm(axis);
-    if (share == 0 || sine < 1e-7F) return from;
-    vec3s turn = glms_vec3_scale(axis, 2 * share * w_atan2(sine, w_abs(change.w)) / sine);
-    return orr_unit_rotation(glms_quat_mul(orr_turn_by(turn), from).raw);
+    if (share == 0) return from;
+    float cosine = glms_quat_dot(from, to), shares[2] = {1 - share, share};
+    float terms[2] = {shares[0], shares[1]}, weights[2] = {shares[0], shares[1]};
+    for (int term = 1; w_abs(terms[0]) + w_abs(terms[1]) > 1e-6F; term++) {
+        float n = (float)term, factor = (w_abs(cosine) - 1) / (n * (2 * n + 1));
+        for (int end = 0; end < 2; end++) {
+            terms[end] *= (shares[end] * shares[end] - n * n) * factor;
+            weights[end] += terms[end];
+        }
+    }
+    if (cosine < 0) weights[1] = -weights[1];
+    versors mixed;
+    for (int i = 0; i < 4; i++) mixed.raw[i] = weights[0] * from.raw[i] + weights[1] * to.raw[i];
+    return mixed;
 }
 
 // The shape stays where it is, and the probe is carried to where it has the same view of it.

@@ -18,7 +18,8 @@ orr_placement orr_placement_of(const orr_physics *physics, uint32_t shape);
 
 // Near enough that a saved one is safe to use as it is.
 bool orr_is_unit_rotation(const float xyzw[4]);
-// A share of the way from one rotation to another, the short way round and at an even pace.
+// A share of the way from one rotation to another, the short way round and at an even pace. It is as near to
+// unit length as they are.
 versors orr_mix_rotations(versors from, versors to, float share);
 
 // How near a point that starts here, and travels so far, comes to the origin.

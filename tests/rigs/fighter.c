@@ -44,7 +44,7 @@ static const char *blow(simulation *game, const char *button) {
 Test(fighter, damage_goes_by_bone_and_a_block_is_only_arms_in_the_way) {
     const char *cases[][3] = {{"a", "{}", "r hand>mask 10"},
                               {"a", "{'buttons': {'d': true}}", "r hand>l hand 1"},
-                              {"c", "{'buttons': {'d': true}}", "r foot>l foot 7"}};
+                              {"c", "{'buttons': {'d': true}}", "r foot>l calf 7"}};
     for (size_t i = 0; i < ORR_COUNT_OF(cases); i++) {
         simulation *game = toe_to_toe("{}");
         send_input(game, "bob", cases[i][1], 0);
