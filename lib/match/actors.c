@@ -5,6 +5,9 @@
 #include "schema/packed.h"
 #include "schema/text.h"
 
+// A rig takes a few bytes of a scene or a saved state, and its bones up to 100 KB of memory.
+enum { MOST_SHAPES = 4000000 };
+
 static bool refuse_reach(const char *name, double reach, orr_error *error) {
     return orr_fail(error, ORR_LIMIT, "the rig %s reaches %g m; expected a `scale` that keeps it within %g m",
                     orr_quote(name).text, reach, ORR_MAX_DISTANCE);
@@ -15,6 +18,9 @@ bool orr_shape_of_rig(orr_world *world, const orr_body_def *def, orr_shape *comp
     const orr_clip *clip =
         orr_clip_of(stage, ORR_RIG_CLIP, orr_need_clip(stage, ORR_RIG_CLIP, def->shape.rig, error));
     if (!clip) return false;
+    if (orr_slots_used(&world->physics.shapes.slots) + clip->rig.bone_count > MOST_SHAPES)
+        return orr_fail(error, ORR_LIMIT, "too many bones; expected at most %d shapes in a world with rigs",
+                        MOST_SHAPES);
     orr_part *parts = orr_arena_copy(&world->scratch, clip->rig.bones, clip->rig.bone_count * sizeof *parts);
     for (orr_part *part = parts; part < parts + clip->rig.bone_count; part++) {
         for (int axis = 0; axis < 3; axis++) {

@@ -1,6 +1,8 @@
 // Remembering where shapes were, and working out where they were at a given time.
 #include "match/world.h"
 
+enum { MOST_SHAPES = 4000000 }; // awake, times the ticks that are kept
+
 static void lengthen_ring(orr_history *history, uint32_t length) {
     while (history->ring.count < length) *ORR_APPEND(&history->ring) = (orr_past_tick){0};
 }
@@ -24,7 +26,12 @@ void orr_remember(orr_world *world, orr_id next_id) {
                 (orr_past_shape){physics->shapes.tag[shape].order, shape, orr_placement_of(physics, shape)};
         }
     }
-    world->history.kept = ORR_MIN(world->history.kept + 1, world->now.settings.history);
+    uint32_t *kept = &world->history.kept;
+    *kept = ORR_MIN(*kept + 1, world->now.settings.history);
+    for (; *kept > 1 && (uint64_t)*kept * entry->shapes.count > MOST_SHAPES; --*kept) {
+        orr_past_tick *oldest = orr_past_tick_of(world, world->now.tick + 1 - *kept);
+        ORR_RELEASE_ARRAY(&oldest->shapes);
+    }
 }
 
 bool orr_is_still_there(const orr_physics *physics, const orr_past_shape *past) {

@@ -112,7 +112,7 @@ void orr_save_actor(const orr_world *world, uint32_t slot, orr_arena *arena, orr
     if (!actor) return;
     actor_record record = {actor->playback,
                            actor->is_posing,
-                           {orr_bones_of(world, actor), orr_bone_count(world, actor)},
+                           {orr_heap_data(&world->heap, actor->bones), orr_bone_count(world, actor)},
                            orr_heap_bytes(&world->heap, actor->struck)};
     orr_pack_struct(&actor_table, &record, out);
 }
@@ -130,11 +130,11 @@ bool orr_restore_actor(orr_restoring *state, uint32_t slot) {
     actor->playback = (orr_playback){record.playback.seconds, record.playback.speed, running};
     actor->is_posing = record.posing;
     orr_heap_set(&world->heap, &actor->struck, record.struck.data, record.struck.size);
-    orr_bone *bones = orr_bones_of(world, actor);
     for (uint32_t i = 0; i < record.bones.count; i++) {
-        uint32_t track = bones[i].track;
-        bones[i] = record.bones.items[i];
-        bones[i].track = track;
+        orr_bone *bone = &orr_bones_of(world, actor)[i];
+        uint32_t track = bone->track;
+        *bone = record.bones.items[i];
+        bone->track = track;
     }
     if (actor->rig) orr_mount_bones(world, actor, false);
     orr_rehash_actor(world, actor);

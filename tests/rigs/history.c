@@ -131,3 +131,17 @@ Test(history, the_past_answers_as_a_copy_that_was_made_then_even_after_a_restore
     orr_world_destroy(world);
     orr_world_destroy(then);
 }
+
+Test(history, a_crowded_world_keeps_fewer_ticks) {
+    orr_world *world = range_with(1000);
+    orr_part parts[250];
+    for (int i = 0; i < 250; i++) parts[i] = part_at(sphere_at(0.1, (v3){i, 0, 0}), NULL);
+    run(world, 300);
+    for (int i = 0; i < 80; i++)
+        add(world, moving(compound_at(parts, 250, (v3){0, 9 + i, 0}), (v3){1, 0, 0}));
+    cr_expect_eq(shot_at(world, 5, 5), BALL);
+    run(world, 1);
+    // 199 ticks of 20,001 shapes fit.
+    cr_expect_eq(shot_at(world, 301 - 199, 5), BALL);
+    orr_world_destroy(world);
+}
