@@ -48,18 +48,21 @@ Test(d3d11_camera, the_lens_gives_the_ray_that_the_projection_takes_to_a_point) 
     cr_expect_float_eq(at.y, 0.9, 1e-5);
 }
 
-Test(d3d11_camera, framing_puts_the_outermost_corner_at_nine_tenths_of_the_picture) {
-    bounds box = {{-30, 0, 5}, {10, 4, 9}};
+Test(d3d11_camera, framing_puts_the_outermost_point_at_nine_tenths_of_the_picture) {
+    const vec3s corners[] = {{{-30, 0, 5}}, {{10, 4, 9}}, {{0, 20, 0}}, {{3, -1, -8}}};
     for (int wide_screen = 0; wide_screen < 2; wide_screen++) {
         double aspect = wide_screen ? 4 : 0.5, outermost = 0;
-        camera view = camera_framing(&box, aspect);
-        for (unsigned i = 0; i < 8; i++) {
-            vec3s at = on_screen(&view, aspect, i & 1U ? 10 : -30, i & 2U ? 4 : 0, i & 4U ? 9 : 5);
+        framing points = framing_start(aspect);
+        cr_expect_eq(framing_camera(&points).distance, 4);
+        for (int i = 0; i < 4; i++) framing_add(&points, (double[]){9000, 0, 0}, corners[i]);
+        camera view = framing_camera(&points);
+        cr_expect_eq(view.target[0], 8990);
+        for (int i = 0; i < 4; i++) {
+            vec3s at = on_screen(&view, aspect, 9000 + corners[i].x, corners[i].y, corners[i].z);
             outermost = fmax(outermost, fmaxf(fabsf(at.x), fabsf(at.y)));
         }
         cr_expect_float_eq(outermost, 0.9, 1e-4);
     }
-    cr_expect_eq(camera_framing(&NO_BOUNDS, 1).distance, 4);
 }
 
 Test(d3d11_camera, looking_keeps_the_eye_and_panning_moves_the_target_across_the_picture) {

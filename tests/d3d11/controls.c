@@ -111,11 +111,15 @@ Test(d3d11_controls, a_car_takes_steer_throttle_and_brake) {
     expect_json(mock_request(&server), "controls", "[1,1,0]");
     hold(' ', true);
     expect_json(mock_request(&server), "controls", "[1,0,1]");
+    for (int i = 0; i < 40; i++) controls_advance(&keys, &app, 0.1);
+    cr_expect_float_eq(camera_axes_of(&app.view).right.z, 1, 1e-3, "the camera ends up behind it");
 }
 
 Test(d3d11_controls, a_game_gets_inputs_and_has_its_camera_and_scores_shown) {
     join("'player': 'ann'",
-         "'tick': 9, 'props': {'scores': {'ann\\n': 3}, 'hud': {'camera': {'target': [1, 2, 3], 'yaw': 0, "
+         "'tick': 9, 'events': [[1, 2, 3], {'name': 'message', 'data': 'Go!'}], "
+         "'props': {'scores': {'ann\\n': 3}, 'hud': {'move': 'walk', 'camera': {'target': [1, 2, 3], 'yaw': "
+         "0, "
          "'pitch': 1, 'distance': 600}}}",
          ROWS({1, "{'sphere': 1, 'owner': 'ann', 'agent': {'max_speed': 3}}"}));
     hold('J', true);
@@ -123,6 +127,7 @@ Test(d3d11_controls, a_game_gets_inputs_and_has_its_camera_and_scores_shown) {
     const orr_value *input = mock_request(&server);
     expect_json(input, "data.buttons", "{'a':false,'b':true,'c':false,'d':false}");
     expect_json(input, "seen", "9");
+    expect_text(caption_now(), "Go!");
     expect_text(caption_now(), "ann\\x0a: 3");
 }
 
@@ -131,7 +136,7 @@ Test(d3d11_controls, the_camera_orbits_flies_and_follows) {
          ROWS({1, "{'plane': [0, 1, 0, 0]}"}, {2, "{'sphere': 1}", {-9, 0, 0}},
               {3, "{'sphere': 1}", {9, 0, 0}, .details = "{'name': 'red'}"}));
     controls_drag(&app, false, 0.1, 0);
-    cr_expect(app.view.target[0] == 0 && app.view.yaw < 0.6);
+    cr_expect(fabs(app.view.target[0]) < 1e-4 && app.view.yaw < 0.6);
     tap('C');
     hold('E', true);
     hold('E', false);
@@ -144,7 +149,7 @@ Test(d3d11_controls, the_camera_orbits_flies_and_follows) {
     expect_text(caption_now(), "following red");
     tap('F');
     run_frame();
-    cr_expect(app.view.target[0] == 0 && app.view.yaw == 0.6);
+    cr_expect(fabs(app.view.target[0]) < 1e-4 && app.view.yaw == 0.6);
 }
 
 Test(d3d11_options, flags_are_read_and_mistakes_are_named) {

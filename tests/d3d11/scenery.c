@@ -109,7 +109,7 @@ Test(d3d11_scenery, a_model_replaces_the_shape_once_it_has_come_and_again_when_i
     batch_key key = nth_batch(frame, 0)->key;
     cr_expect(key.two_sided && frame->meshes[key.mesh].indices.count == 3 &&
               frame->images[key.maps[BASE_MAP]].levels[0].width == 3);
-    cr_expect_eq(scenery_bounds(&scene, world).most[0], 12);
+    cr_expect_eq(scenery_framing(&scene, world, &ahead, 1).target[0], 6);
 
     uint64_t edition = frame->edition;
     assets_refresh(&scene.store);

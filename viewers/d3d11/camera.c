@@ -18,28 +18,35 @@ static void shift(double point[3], vec3s direction, double metres) {
     for (int i = 0; i < 3; i++) point[i] += direction.raw[i] * metres;
 }
 
-void bounds_add(bounds *box, const double centre[3], vec3s offset, double radius) {
-    for (int i = 0; i < 3; i++) {
-        box->least[i] = fmin(box->least[i], centre[i] + offset.raw[i] - radius);
-        box->most[i] = fmax(box->most[i], centre[i] + offset.raw[i] + radius);
+static const camera opening_view = {.yaw = 0.6, .pitch = 0.55, .distance = 4};
+
+framing framing_start(double aspect) {
+    framing points = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    camera_axes axes = camera_axes_of(&opening_view);
+    for (int i = 0; i < 4; i++) {
+        double half_field = (i % 2 ? -FRAMED_SHARE : FRAMED_SHARE) * TAN_HALF_FIELD * (i < 2 ? aspect : 1);
+        points.edges[i] =
+            glms_vec3_sub(glms_vec3_divs(i < 2 ? axes.right : axes.up, half_field), axes.forward);
+        points.reaches[i] = -INFINITY;
     }
+    return points;
 }
 
-camera camera_framing(const bounds *box, double aspect) {
-    camera view = {.yaw = 0.6, .pitch = 0.55, .distance = 4};
-    if (box->least[0] > box->most[0]) return view;
-    camera_axes axes = camera_axes_of(&view);
-    for (unsigned corner = 0; corner < 8; corner++) {
-        vec3s offset;
-        for (unsigned i = 0; i < 3; i++) {
-            view.target[i] = (box->least[i] + box->most[i]) / 2;
-            offset.raw[i] = (float)((corner >> i & 1U ? box->most[i] : box->least[i]) - view.target[i]);
-        }
-        double aside =
-            fmax(fabsf(glms_vec3_dot(offset, axes.right)) / aspect, fabsf(glms_vec3_dot(offset, axes.up)));
-        double depth = aside / (FRAMED_SHARE * TAN_HALF_FIELD);
-        view.distance = fmax(view.distance, depth - glms_vec3_dot(offset, axes.forward));
+void framing_add(framing *points, const double origin[3], vec3s offset) {
+    double point[3] = {origin[0] + offset.x, origin[1] + offset.y, origin[2] + offset.z};
+    for (int i = 0; i < 3; i++) {
+        points->least[i] = fmin(points->least[i], point[i]);
+        points->most[i] = fmax(points->most[i], point[i]);
     }
+    for (int i = 0; i < 4; i++) points->reaches[i] = fmax(points->reaches[i], along(points->edges[i], point));
+}
+
+camera framing_camera(const framing *points) {
+    camera view = opening_view;
+    if (points->least[0] > points->most[0]) return view;
+    for (int i = 0; i < 3; i++) view.target[i] = (points->least[i] + points->most[i]) / 2;
+    for (int i = 0; i < 4; i++)
+        view.distance = fmax(view.distance, points->reaches[i] - along(points->edges[i], view.target));
     camera_limit(&view);
     return view;
 }

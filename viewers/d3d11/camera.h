@@ -3,6 +3,11 @@
 
 #include "base/geometry.h"
 
+// The dot product with a point of the world, at its precision.
+static inline double along(vec3s axis, const double point[3]) {
+    return axis.x * point[0] + axis.y * point[1] + axis.z * point[2];
+}
+
 typedef struct camera {
     double target[3];
     double yaw, pitch, distance;
@@ -13,15 +18,18 @@ typedef struct camera_axes {
     vec3s right, up, forward;
 } camera_axes;
 
-// Start from NO_BOUNDS.
-typedef struct bounds {
+// Finds the camera that shows all of some points, without keeping them.
+typedef struct framing {
     double least[3], most[3];
-} bounds;
-#define NO_BOUNDS ((bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
-void bounds_add(bounds *box, const double centre[3], vec3s offset, double radius);
+    vec3s edges[4];    // how far the eye must draw back for each metre towards an edge of the picture
+    double reaches[4]; // the furthest point along each
+} framing;
 
-// The camera that shows all of `box`. An aspect is a picture's width over its height.
-camera camera_framing(const bounds *box, double aspect);
+// An aspect is a picture's width over its height.
+framing framing_start(double aspect);
+void framing_add(framing *points, const double origin[3], vec3s offset);
+camera framing_camera(const framing *points);
+
 // Brings each number into its range.
 void camera_limit(camera *view);
 

@@ -9,6 +9,7 @@
 
 #define COUNTING_S 1.0
 #define NOTICE_S 8.0
+#define ANNOUNCEMENT_S 4.0
 enum { MOST_PROPS = 8 };
 
 void caption_count_frame(caption *words, const orr_client_state *state, double now_s) {
@@ -118,6 +119,9 @@ void caption_write(caption *words, viewer *app, const controls *keys, uint32_t d
         say_camera(words, app);
         if (!keys->shows_help) say(words, NEXT, "F1: keys");
         say_game(words, orr_client_props(app->client));
+        if (*app->announcement &&
+            (state->ended || orr_steady_time_s() < app->announced_at_s + ANNOUNCEMENT_S))
+            say(words, BELOW, "%s", app->announcement);
         if (!viewer_is_loaded(app) && state->phase == ORR_CLIENT_JOINED) say(words, BELOW, "Loading...");
     }
     if (app->scene.rows_drawn < app->world.count)

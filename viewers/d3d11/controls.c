@@ -7,6 +7,7 @@
 #define ZOOM_PER_NOTCH 0.85
 #define SEEK_S 5
 #define HURRY 4
+#define CHASING_LAG_S 0.4
 #define FOLLOWING_DISTANCE_M 15.0
 
 #define CAMERA_HELP                                                                                          \
@@ -136,8 +137,16 @@ static int axis(const controls *keys, int less, int more) {
     return keys->held[more] - keys->held[less];
 }
 
-// A player's camera starts behind its body, unless the user or the scene has placed it.
-static void drive(controls *keys, viewer *app, bool with_letters) {
+// A car is steered from behind, so the camera swings round to there while the player drives it.
+static void chase(viewer *app, const orr_posed *car, double elapsed_s) {
+    const float *q = car->rotation;
+    vec3s ahead = orr_rotate((versors){{q[0], q[1], q[2], q[3]}}, GLMS_XUP);
+    double turn = remainder(atan2f(-ahead.x, -ahead.z) - app->view.yaw, 2 * GLM_PI);
+    camera_orbit(&app->view, turn * (1 - exp(-elapsed_s / CHASING_LAG_S)), 0);
+}
+
+// A player's camera starts by following its body, unless the user or the scene has placed it.
+static void drive(controls *keys, viewer *app, bool with_letters, double elapsed_s) {
     const orr_posed *own = driver_body(app);
     if (own && !keys->has_found_own_body && !app->needs_framing) {
         keys->has_found_own_body = true;
@@ -152,12 +161,15 @@ static void drive(controls *keys, viewer *app, bool with_letters) {
                    ORR_COMPARE(forward, 0),
                    with_letters * axis(keys, 'Q', 'E'),
                    {keys->held[' '], keys->held['J'], keys->held['K'], keys->held['L']}};
+    bool chases =
+        own && own->definition->move == ORR_CAR && app->mode == FOLLOW_CAMERA && app->followed == own->id;
+    if (chases && (right || forward)) chase(app, own, elapsed_s);
     driver_steer(&keys->driver, app, own, wish);
 }
 
 void controls_advance(controls *keys, viewer *app, double elapsed_s) {
     bool letters_drive = *app->state->player && app->mode != FLY_CAMERA;
-    if (*app->state->player) drive(keys, app, letters_drive);
+    if (*app->state->player) drive(keys, app, letters_drive, elapsed_s);
     int right = axis(keys, 'A', 'D'), up = axis(keys, 'Q', 'E'), forward = axis(keys, 'S', 'W');
     if (letters_drive || !(right || up || forward)) return;
     double metres = elapsed_s * fmax(app->view.distance / 2, 1) * (keys->held[KEY_SHIFT] ? HURRY : 1);

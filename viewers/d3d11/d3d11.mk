@@ -47,7 +47,7 @@ $(WINDOWS)/liborrery-client.a: $(CLIENT_SOURCES:%.c=$(WINDOWS)/%.o)
 test-d3d11: all viewer-d3d11 $(WINDOWS)/faulty-viewer.exe
 	$(NEED_NPM_TOOLS)
 	ORRERY=$(abspath $(BUILD)/orrery) WINEPREFIX=$(abspath $(BUILD)/wine) \
-		node --test --test-reporter=spec $(ARGS) tests/d3d11/wine/viewer.test.js
+		node --test --test-timeout=900000 --test-reporter=spec $(ARGS) tests/d3d11/wine/viewer.test.js
 
 lint-all: lint-d3d11
 lint-d3d11: $(patsubst %,$(WINDOWS)/%.ok,$(VIEWER_WINDOWS_SOURCES) proto/c/socket.c tests/d3d11/wine/faults.c)

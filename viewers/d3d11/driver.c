@@ -85,7 +85,8 @@ void driver_steer(driver *hands, viewer *app, const orr_posed *own, intent wish)
     bool turned = (wish.right || wish.forward) && fabs(app->view.yaw - hands->sent_yaw) > LEAST_TURN &&
                   now_s > hands->sent_at_s + BETWEEN_TURNS_S;
     if (!turned && memcmp(&wish, &hands->sent, sizeof wish) == 0) return;
-    if (orr_value_get(orr_client_props(app->client), "hud") || !own || !own->definition->move)
+    const orr_value *hud = orr_value_get(orr_client_props(app->client), "hud");
+    if (orr_value_get(hud, "move") || orr_value_get(hud, "buttons") || !own || !own->definition->move)
         write_input(app, wish);
     else
         write_command(app, own, wish, wish.buttons[0] && !hands->sent.buttons[0]);

@@ -41,6 +41,7 @@ void mesh_box(mesh *box) {
         }
         join_lattice(box, 4 * face, 2, 2);
     }
+    for (int i = 0; i < 3; i++) box->least[i] = -(box->most[i] = 1);
     make_one_group(box);
 }
 

@@ -21,7 +21,7 @@ typedef struct mesh {
     ORR_ARRAY(mesh_vertex) vertices;
     orr_indices indices;
     ORR_ARRAY(mesh_group) groups;
-    float least[3], most[3]; // of a server's mesh
+    float least[3], most[3]; // of a box, or of a server's mesh
     orr_arena names;
 } mesh;
 

@@ -83,10 +83,6 @@ static vec3s from_eye(const double point[3], const double eye[3]) {
     return narrowed((double[]){point[0] - eye[0], point[1] - eye[1], point[2] - eye[2]});
 }
 
-static double along(vec3s axis, const double point[3]) {
-    return axis.x * point[0] + axis.y * point[1] + axis.z * point[2];
-}
-
 static instance *add_instance(picture *frame, uint32_t batch_index, const piece *from, vec3s position,
                               versors rotation) {
     instance *added = ORR_APPEND(&frame->batches.items[batch_index].instances);
@@ -186,28 +182,36 @@ const picture *scenery_draw(scenery *scene, orr_client_view world, const camera 
     return frame;
 }
 
-static vec3s corner_of(const outfit *worn, unsigned corner) {
-    vec3s chosen;
-    for (unsigned i = 0; i < 3; i++) chosen.raw[i] = corner >> i & 1U ? worn->most[i] : worn->least[i];
-    return chosen;
-}
-
-// NULL for a part, a plane, and whatever is not drawn.
-static const outfit *bounded_outfit(scenery *scene, orr_client_view world, const orr_posed *body) {
-    const outfit *worn = body->definition ? outfit_of(scene, body->definition, world.body_count) : NULL;
-    return worn && worn->pieces.count && !worn->is_plane ? worn : NULL;
-}
-
-bounds scenery_bounds(scenery *scene, orr_client_view world) {
-    bounds box = NO_BOUNDS;
-    for (uint32_t i = 0; i < ORR_MIN(world.count, scene->rows_drawn); i++) {
-        const orr_posed *body = &world.items[i];
-        const outfit *worn = bounded_outfit(scene, world, body);
-        for (unsigned corner = 0; worn && corner < (worn->radius > 0 ? 1 : 8); corner++)
-            bounds_add(&box, body->position, orr_rotate(quaternion(body->rotation), corner_of(worn, corner)),
-                       worn->radius);
+// A round shape has no mesh here: it takes an upright cube.
+static void add_corners(framing *points, const mesh *shape, const instance *placed, const double eye[3]) {
+    bool round = !shape;
+    for (unsigned corner = 0; corner < 8; corner++) {
+        vec3s local;
+        for (unsigned i = 0; i < 3; i++) {
+            bool high = corner >> i & 1U;
+            local.raw[i] = round ? (high ? 1 : -1) * (placed->size[i] + placed->half_length)
+                                 : (high ? shape->most[i] : shape->least[i]) * placed->size[i];
+        }
+        framing_add(points, eye,
+                    glms_vec3_add(orr_vec3(placed->position),
+                                  round ? local : orr_rotate(quaternion(placed->rotation), local)));
     }
-    return box;
+}
+
+camera scenery_framing(scenery *scene, orr_client_view world, const camera *view, double aspect) {
+    const picture *frame = scenery_draw(scene, world, view, aspect);
+    framing points = framing_start(aspect);
+    double eye[3];
+    camera_eye(view, eye);
+    for (uint32_t i = 0; i < frame->batches.count; i++) {
+        const batch *each = &frame->batches.items[i];
+        uint32_t shape = each->key.mesh;
+        for (uint32_t j = 0; shape != PLANE_MESH && j < each->instances.count; j++)
+            add_corners(&points,
+                        shape >= SPHERE_MESH && shape < BUILT_IN_MESHES ? NULL : &frame->meshes[shape],
+                        &each->instances.items[j], eye);
+    }
+    return framing_camera(&points);
 }
 
 // How far along the unit ray, which starts at `from` in the body's frame, its extent begins; or infinity.
@@ -236,8 +240,9 @@ orr_id scenery_pick(scenery *scene, orr_client_view world, const camera *view, v
     float nearest = INFINITY;
     for (uint32_t i = 0; i < ORR_MIN(world.count, scene->rows_drawn); i++) {
         const orr_posed *body = &world.items[i];
-        const outfit *worn = bounded_outfit(scene, world, body);
-        if (!worn || body->definition->motion == ORR_STATIC) continue;
+        if (!body->definition || body->definition->motion == ORR_STATIC) continue;
+        const outfit *worn = outfit_of(scene, body->definition, world.body_count);
+        if (!worn->pieces.count) continue;
         versors turn = quaternion(body->rotation);
         float distance =
             distance_to(worn, orr_unrotate(turn, from_eye(eye, body->position)), orr_unrotate(turn, ray));

@@ -21,7 +21,8 @@ bool scenery_set_look(scenery *scene, const orr_value *look, orr_error *error);
 // It lasts until the scenery is next used. Assets that it lacks become wanted.
 const picture *scenery_draw(scenery *scene, orr_client_view world, const camera *view, double aspect);
 
-// These two are about the world that was last drawn. The first leaves out planes.
-bounds scenery_bounds(scenery *scene, orr_client_view world);
-// The nearest body that can move and that a ray from the eye points at, going by its extent; or 0.
+// The camera that shows all but the planes. It draws the world to find that, from any `view`.
+camera scenery_framing(scenery *scene, orr_client_view world, const camera *view, double aspect);
+// In the world that was last drawn, the nearest body that can move and whose extent a ray from the eye meets;
+// or 0.
 orr_id scenery_pick(scenery *scene, orr_client_view world, const camera *view, vec3s ray);

@@ -22,7 +22,8 @@ static void add_to_hello(void *user, orr_writer *hello) {
 
 bool viewer_open(viewer *opened, const viewer_options *options, orr_error *error) {
     *opened = (viewer){*options, .view = options->view, .needs_framing = !options->has_view, .aspect = 1};
-    if (!options->has_view) opened->view = camera_framing(&NO_BOUNDS, 1);
+    framing nothing = framing_start(1);
+    if (!options->has_view) opened->view = framing_camera(&nothing);
     orr_client_options client = options->client;
     client.add_to_hello = add_to_hello;
     client.user = opened;
@@ -111,12 +112,31 @@ static void ask_for_what_is_missing(viewer *app) {
     }
 }
 
+static void announce(viewer *app, const char *lead, const char *text) {
+    if (!text) return;
+    snprintf(app->announcement, sizeof app->announcement, "%s%s", lead, text);
+    app->announced_at_s = orr_steady_time_s();
+}
+
+static void on_snapshot(viewer *app, const orr_value *snapshot) {
+    const orr_value *events = orr_value_get(snapshot, "events"), *result = orr_value_get(snapshot, "result");
+    for (const orr_value *event = events && events->type == ORR_LIST ? events->first : NULL; event;
+         event = event->next) {
+        const char *name = orr_text_at(event, "name");
+        if (name && strcmp(name, "message") == 0) announce(app, "", orr_text_at(event, "data"));
+    }
+    announce(app, "Winner: ", orr_text_at(result, "winner"));
+    announce(app, "", orr_text_at(result, "text"));
+    announce(app, "The rules failed: ", orr_text_at(result, "error"));
+}
+
 // False if nothing came.
 static bool receive_one(viewer *app, double wait_s) {
     app->world = (orr_client_view){0};
     ask_for_what_is_missing(app);
     const orr_value *message = orr_client_next(app->client, wait_s);
     if (orr_is_type(message, "welcome")) on_welcome(app);
+    if (orr_is_type(message, "snapshot")) on_snapshot(app, message);
     if (orr_is_type(message, "ack") || orr_is_type(message, "error")) on_answer(app, message);
     return message;
 }
@@ -148,22 +168,15 @@ static bool read_scenes_camera(viewer *app, camera *view) {
     return whole;
 }
 
-// The camera's bounds depend on meshes, so it goes on framing until they have all come.
-static void frame_scene(viewer *app) {
-    app->has_scenes_camera = read_scenes_camera(app, &app->view);
-    if (!app->has_scenes_camera) {
-        bounds box = scenery_bounds(&app->scene, app->world);
-        app->view = camera_framing(&box, app->aspect);
-    }
-    app->needs_framing = !viewer_is_loaded(app);
-}
-
 const picture *viewer_draw(viewer *app, orr_client_view world, double aspect) {
     app->world = world;
     app->aspect = aspect;
     if (app->needs_framing) {
-        scenery_draw(&app->scene, world, &app->view, aspect);
-        frame_scene(app);
+        // The framing depends on meshes, so it is done again until they have all come.
+        camera framed = scenery_framing(&app->scene, world, &app->view, aspect);
+        app->has_scenes_camera = read_scenes_camera(app, &app->view);
+        if (!app->has_scenes_camera) app->view = framed;
+        app->needs_framing = !viewer_is_loaded(app);
     }
     const orr_posed *followed = app->mode == FOLLOW_CAMERA ? orr_view_find(world, app->followed) : NULL;
     if (followed) memcpy(app->view.target, followed->position, sizeof app->view.target);

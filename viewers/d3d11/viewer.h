@@ -27,6 +27,8 @@ typedef struct viewer {
 
     orr_error notice; // the last thing that went wrong without ending the connection
     double noticed_at_s;
+    char announcement[256]; // a game's last message, or its result
+    double announced_at_s;
 } viewer;
 
 // It must then stay where it is.
