@@ -37,7 +37,7 @@ typedef struct scene_keys {
     const orr_value *bodies, *animations;
     orr_preload_keys preload;
     const char *map, *rules, *schema;
-    orr_bytes params;
+    orr_bytes params, props;
 } scene_keys;
 
 #define KEY(member, type) ORR_FIELD(#member, type, scene_keys, member)
@@ -48,6 +48,7 @@ static const orr_field scene_fields[] = {
     {KEY(map, orr_label)},
     {KEY(rules, orr_label)},
     {KEY(params, orr_any_map)},
+    {KEY(props, orr_any_map)},
     {KEY(animations, orr_unread_animations), .table = &orr_animation_table},
     {KEY(preload, orr_nested), .table = &orr_preload_table},
     {ORR_FIELD("$schema", orr_label, scene_keys, schema)}, // for editors
@@ -70,8 +71,10 @@ static bool configure(const loader *self, const orr_value *scene, scene_keys *ke
     if (!orr_read_bindings(scene, bindings, ORR_COUNT_OF(bindings), reading)) return false;
     if (keys->bodies && keys->bodies->type != ORR_LIST)
         return orr_refuse_value(&scene_fields[1], keys->bodies, "a list, [...]", reading);
+    orr_world *world = self->files.world;
+    orr_heap_set(&world->heap, &world->now.props, keys->props.data, keys->props.size);
     if (self->files.options->has_seed) settings.seed = self->files.options->seed;
-    return orr_world_configure(self->files.world, &settings, reading->error);
+    return orr_world_configure(world, &settings, reading->error);
 }
 
 // Notes where each target is written, so that one that never comes can be pointed at.

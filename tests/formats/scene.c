@@ -129,3 +129,12 @@ Test(scene_file, a_later_format_is_named_before_its_unknown_keys) {
     cr_expect_eq(error.status, ORR_UNSUPPORTED);
     expect_text(error.message, "needs a later release");
 }
+
+Test(scene_file, its_props_are_the_worlds_from_the_start) {
+    orr_world *world =
+        open_scene(scratch_file("scene.json", "{'bodies': [{'sphere': 1}], 'props': {'b': [1], 'a': 'x'}}"));
+    orr_buffer json = {0};
+    cr_assert(orr_value_to_json(orr_world_props(world), &json, NULL));
+    cr_expect_str_eq((const char *)keep_bytes(&json).data, double_quoted("{'a':'x','b':[1]}"));
+    orr_world_destroy(world);
+}
