@@ -136,7 +136,7 @@ static const orr_field_type materials_type = {
     .schema = "{'type':'object','additionalProperties':{'anyOf':[@,{'type':['number','array']}]}}"};
 
 static const orr_look defaults = {
-    .light = {{0.3F, 0.3F, 0.3F}, {0.9F, 0.9F, 0.9F}, {-0.35F, -0.8F, -0.5F}, .shadows = true}};
+    .light = {{0.3F, 0.3F, 0.3F}, {0.9F, 0.9F, 0.9F}, {-0.65F, -0.72F, -0.15F}, .shadows = true}};
 
 static const orr_field light_fields[] = {
     {LIGHT_COLOR(orr_light, ambient)},
