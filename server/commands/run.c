@@ -1,8 +1,10 @@
 // `orrery run`: steps a scene as fast as it can, with a trace and a recording if they are asked for.
 #include "base/error.h"
-#include "formats/recording/journal.h"
+#include "formats/recording/chunks.h"
 #include "formats/snapshot.h"
+#include "proto/messages.h"
 #include "server/output.h"
+#include "server/record/recorder.h"
 #include "server/simulation.h"
 #include "server/trace.h"
 
@@ -33,14 +35,11 @@ static const flag run_flags[] = {
      "write a recording, to a file that does not exist yet"},
     {0}};
 
-enum { WRITE_AT_BYTES = 64 << 10 };
-
 typedef struct runner {
     const run_options *given;
     simulation simulation;
-    bool recording, tracing;
-    orr_chunk_writer recording_file;
-    orr_journal journal;
+    recorder *recording; // or NULL
+    bool tracing;
     trace trace;
 } runner;
 
@@ -66,10 +65,9 @@ static bool check_trace_path(const runner *self, orr_error *error) {
 static bool open_outputs(runner *self, orr_error *error) {
     const run_options *given = self->given;
     if (given->record) {
-        if (!orr_chunks_create(&self->recording_file, given->record, error)) return false;
-        self->recording = true;
-        orr_journal_segment(&self->journal, self->simulation.world, self->simulation.name,
-                            &self->simulation.bundle);
+        recorded_match match = {self->simulation.name, ORR_FIRST_EPOCH, &self->simulation};
+        self->recording = recorder_create_file(given->record, &match, error);
+        if (!self->recording) return false;
     }
     if (!given->trace) return true;
     self->tracing = check_trace_path(self, error) && trace_open(&self->trace, given->trace, error);
@@ -77,18 +75,13 @@ static bool open_outputs(runner *self, orr_error *error) {
     return self->tracing;
 }
 
-static bool record_tick(runner *self, orr_error *error) {
+// False once the recording has failed. Closing it then says why.
+static bool record_tick(runner *self) {
     const simulation *sim = &self->simulation;
-    orr_journal_tick(
-        &self->journal, sim->world,
-        &(orr_tick_commands){sim->commands.items, sim->outcomes.items, NULL, sim->outcomes.count});
-    if (self->journal.records.size < WRITE_AT_BYTES ||
-        orr_journal_write(&self->journal, &self->recording_file, error))
-        return true;
-    // An end mark would pass off a file with ticks missing as whole.
-    orr_chunks_finish(&self->recording_file);
-    self->recording = false;
-    return false;
+    recorder_tick(self->recording, sim->world,
+                  &(orr_tick_entries){sim->commands.items, sim->outcomes.items, NULL, sim->outcomes.count,
+                                      .script_state = orr_rules_state(sim->rules)});
+    return recorder_fate(self->recording, orr_world_tick(sim->world)) != TICK_LOST;
 }
 
 static bool step_all(runner *self, orr_error *error) {
@@ -97,7 +90,7 @@ static bool step_all(runner *self, orr_error *error) {
     bool good = !self->tracing || trace_write_line(&self->trace, sim->world, error);
     while (good && simulation_goes_on(sim, self->given->ticks)) {
         good = simulation_step(sim, error);
-        if (self->recording && !record_tick(self, error)) good = false;
+        if (self->recording && !record_tick(self)) break;
         uint64_t tick = orr_world_tick(sim->world);
         if (good && self->tracing) {
             trace_gather_events(&self->trace, sim->world);
@@ -113,14 +106,7 @@ static bool step_all(runner *self, orr_error *error) {
 // `error` is NULL once the run has failed, so that its first fault is the one reported.
 static bool close_outputs(runner *self, orr_error *error) {
     bool good = !self->tracing || trace_close(&self->trace, error);
-    if (self->recording) {
-        orr_journal_end(&self->journal, self->simulation.world);
-        good = orr_journal_write(&self->journal, &self->recording_file, error) &&
-               orr_chunks_sync(&self->recording_file, error) && good;
-        orr_chunks_finish(&self->recording_file);
-    }
-    orr_journal_free(&self->journal);
-    return good;
+    return (!self->recording || recorder_close(self->recording, self->simulation.world, error)) && good;
 }
 
 static void print_result(const orr_world *world, bool json) {

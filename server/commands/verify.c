@@ -2,6 +2,7 @@
 #include "formats/recording/verify.h"
 #include "server/output.h"
 #include "server/pool.h"
+#include "server/replay/track_check.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,8 +12,28 @@ typedef struct verify_options {
     bool json;
 } verify_options;
 
-static void show_progress(void *bar, uint64_t done, uint64_t total) {
-    progress_show(bar, done, total);
+typedef struct onlookers {
+    progress bar;
+    track_check track;
+} onlookers;
+
+static void show_progress(void *user, uint64_t done, uint64_t total) {
+    progress_show(&((onlookers *)user)->bar, done, total);
+}
+
+static void check_track(void *user, uint64_t segment_offset, const orr_world *world) {
+    track_check_compare(&((onlookers *)user)->track, segment_offset, world);
+}
+
+static bool verify_all(const char *path, orr_host host, orr_verdict *verdict, orr_error *error) {
+    onlookers watching = {progress_start()};
+    track_check_open(&watching.track, path);
+    bool intact = orr_verify(path, &(orr_verify_options){host, show_progress, check_track, &watching},
+                             verdict, error) &&
+                  track_check_finish(&watching.track, error);
+    track_check_close(&watching.track);
+    progress_clear(&watching.bar);
+    return intact;
 }
 
 static void print_json(const orr_verdict *verdict) {
@@ -53,12 +74,8 @@ static exit_status verify_main(const void *options, const char *const *operands)
     pool *threads =
         check_host_options(&given->host, &error) ? pool_create(given->host.threads, &error) : NULL;
     if (!threads) return refuse(&error);
-    progress bar = progress_start();
     orr_verdict verdict;
-    bool intact = orr_verify(operands[0],
-                             &(orr_verify_options){pool_host(threads, given->host.simd), show_progress, &bar},
-                             &verdict, &error);
-    progress_clear(&bar);
+    bool intact = verify_all(operands[0], pool_host(threads, given->host.simd), &verdict, &error);
     pool_destroy(threads);
     if (!intact) return refuse(&error);
     (given->json ? print_json : print_text)(&verdict);

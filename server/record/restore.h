@@ -1,6 +1,7 @@
 // Bringing a match back from a recording: to resume it after a crash, or to branch from one of its ticks.
 #pragma once
 
+#include "formats/recording/chunks.h"
 #include "formats/recording/seats.h"
 #include "server/simulation.h"
 
@@ -15,7 +16,7 @@ typedef struct restored_match {
     // an earlier tick than was asked for. The log has said so.
     bool exact;
     const char *path;
-    struct orr_tape *tape; // these two are for recorder_resume
+    orr_chunk_writer file; // these two are for recorder_resume
     orr_seats players;
     orr_arena arena;
 } restored_match;

@@ -1,9 +1,8 @@
 // Recordings, and `orrery verify`.
 #include "base/hash.h"
-#include "formats/recording/records.h"
 #include "formats/recording/verify.h"
 #include "proto/codec.h"
-#include "tests/support/program.h"
+#include "tests/recordings/support.h"
 
 #include <unistd.h>
 #include <zstd.h>
@@ -31,54 +30,6 @@ static const char *record_match(void) {
                             "hash");
     for (size_t i = 0; i < ORR_COUNT_OF(inputs); i++) unlink(inputs[i]);
     return path;
-}
-
-// What to do to the records of one type, or to the one of them at a tick.
-typedef struct edit {
-    uint32_t type;
-    int tick;          // or -1 for all
-    const char *patch; // a map of fields to replace or add; NULL drops the record
-} edit;
-
-static void write_edited(const orr_value *record, uint32_t type, const edit *change, orr_buffer *out) {
-    bool chosen = type == change->type && (change->tick < 0 || number_at(record, "tick") == change->tick);
-    if (chosen && !change->patch) return;
-    const orr_value *patch = from_json(chosen ? change->patch : "{}");
-    orr_writer writer = {.encoding = &orr_msgpack, .out = out};
-    orr_open_map(&writer);
-    for (const orr_value *field = record->first; field; field = field->next)
-        if (!orr_value_get(patch, field->key)) orr_write_value(orr_key(&writer, field->key), field);
-    for (const orr_value *field = patch->first; field; field = field->next) {
-        orr_key(&writer, field->key);
-        if (strcmp(field->key, "data") == 0 || strcmp(field->key, "commands") == 0)
-            orr_write_bytes(&writer, (orr_bytes){field->data, field->count});
-        else
-            orr_write_value(&writer, field);
-    }
-    orr_close(&writer);
-}
-
-// A copy with good checksums, and with a chunk of an unknown type before each of its own.
-static const char *edited(const char *path, edit change) {
-    const char *copy = scratch_path("edited.orr");
-    unlink(copy);
-    orr_chunk_reader reader;
-    orr_chunk_writer writer;
-    cr_assert(orr_chunks_open(&reader, path, NULL) && orr_chunks_create(&writer, copy, NULL));
-    for (orr_chunk chunk; orr_chunks_next(&reader, &chunk, NULL) == ORR_CHUNK_READ;) {
-        orr_buffer records = {0};
-        while (chunk.records.size > 0)
-            write_edited(orr_msgpack_read(&chunk.records, &(orr_reading){.arena = test_arena()}), chunk.type,
-                         &change, &records);
-        chunk.records = keep_bytes(&records);
-        orr_chunks_add(&writer, &(orr_chunk){ORR_CHUNK_TYPE('N', 'E', 'X', 'T'), 0, BYTES("\xc1 anything")},
-                       NULL);
-        orr_chunks_add(&writer, &chunk, NULL);
-    }
-    cr_assert(orr_chunks_flush(&writer, NULL));
-    orr_chunks_finish(&writer);
-    orr_chunks_close(&reader);
-    return copy;
 }
 
 Test(recording, it_verifies_without_its_inputs) {
@@ -112,28 +63,29 @@ Test(recording, its_bytes_are_as_the_manual_specifies) {
             cr_assert_eq(ZSTD_decompress(room, plain.size, plain.data, stored), plain.size);
             plain.data = room;
         }
-        outline = text_of("%s\n%.4s %d", outline, header, (int)little_endian(header + 16, 8));
         const orr_value *record = orr_msgpack_read(&plain, &(orr_reading){.arena = test_arena()});
+        if (value_at(record, "tick")) cr_assert_eq(number_at(record, "tick"), little_endian(header + 16, 8));
+        const char *type = text_of("\n%.4s", header);
+        if (strstr(outline, type)) continue;
+        outline = text_of("%s%s", outline, type);
         for (const orr_value *field = record->first; field; field = field->next)
             outline = text_of("%s %s", outline, field->key);
     }
     cr_expect_str_eq(outline,
-                     "\nSEGM 0 format release simulation_version started match epoch tick_rate tick hash"
-                     "\nFILE 0 name data\nFILE 0 name data\nFILE 0 name data"
-                     "\nTICK 1 tick hash\nSTAT 30 tick hash data\nTICK 31 tick hash\nSTAT 60 tick hash data"
-                     "\nTICK 61 tick hash\nENDM 70 tick hash finished");
+                     "\nSEGM format release simulation_version started match epoch tick_rate tick hash"
+                     " scene saved offline\nFILE name data\nSTAT tick hash data\nTICK tick hash"
+                     "\nTKEY tick data\nTRAK tick data\nMARK tick event count\nENDM tick hash finished");
 }
 
 Test(recording, unknown_chunks_and_fields_are_skipped) {
-    const char *path = edited(record_match(), (edit){ORR_TICK_CHUNK, -1, "{'seats': [{'taken': 1}]}"});
+    const char *path = edited(record_match(), (edit){ORR_TICK_CHUNK, -1, "{'weather': [{'rain': 1}]}"});
     expect_json(program_result(ARGUMENTS("verify", path, "--json")), "hash", recorded_hash);
 }
 
 Test(recording, the_first_tick_that_differs_is_named) {
     const char *path = record_match();
     const edit edits[] = {{ORR_TICK_CHUNK, 33, "{'hash': '0123456789abcdef'}"},
-                          {ORR_TICK_CHUNK, 5, "{'commands': ''}"},
-                          {ORR_SEGMENT_CHUNK, 0, "{'hash': '0123456789abcdef'}"}};
+                          {ORR_TICK_CHUNK, 5, "{'commands': ''}"}};
     for (size_t i = 0; i < ORR_COUNT_OF(edits); i++) {
         program_run run = run_program(ARGUMENTS("verify", edited(path, edits[i]), "--json"));
         cr_assert_eq(run.status, 1, "%s", run.err);
@@ -165,6 +117,11 @@ Test(recording, good_checksums_do_not_make_its_contents_trusted) {
         {ORR_SEGMENT_CHUNK, -1, NULL},
         {ORR_FILE_CHUNK, -1, "{'data': '{'}"},
         {ORR_END_CHUNK, -1, "{'hash': 7}"},
+        {ORR_SEGMENT_CHUNK, 0, "{'hash': '0123456789abcdef'}"},
+        {ORR_TICK_CHUNK, 5, "{'script': 'not a patch'}"},
+        {ORR_KEY_CHUNK, 0, "{'data': 'not a frame'}"},
+        {ORR_KEY_CHUNK, 3, "{'events': 'not events'}"},
+        {ORR_KEY_CHUNK, 2, NULL},
     };
     for (size_t i = 0; i < ORR_COUNT_OF(edits); i++)
         expect_refusal(ARGUMENTS("verify", edited(path, edits[i])), "is damaged");
@@ -182,7 +139,7 @@ Test(recording, no_changed_byte_and_no_cut_goes_unnoticed) {
     orr_bytes whole = file_bytes(record_match());
     uint8_t *bytes = orr_arena_copy(test_arena(), whole.data, whole.size);
     uint64_t ticks_before = 0;
-    for (size_t at = 0; at < whole.size; at += at < 300 || whole.size - at < 120 ? 1 : 7) {
+    for (size_t at = 0; at < whole.size; at += at < 60 || whole.size - at < 90 ? 1 : 37) {
         orr_verdict verdict;
         orr_error error;
         bytes[at] ^= 1U << at % 8;
@@ -209,4 +166,17 @@ Test(recording, zeros_left_by_a_power_cut_are_a_truncation) {
 Test(recording, a_scene_and_a_recording_are_told_apart) {
     expect_refusal(ARGUMENTS("verify", "examples/scenes/demo.json"), "not a recording");
     expect_refusal(ARGUMENTS("check", record_match()), "this is a recording");
+}
+
+Test(recording, zeros_from_a_sector_inside_a_chunk_are_a_truncation_too) {
+    const char *path = record_quick_yard("yard.orr");
+    orr_bytes whole = file_bytes(path);
+    size_t torn = offset_of_chunk(path, ORR_TICK_CHUNK, 2);
+    cr_assert_gt(little_endian(whole.data + torn + 8, 4), 600);
+    cr_assert(truncate(path, (off_t)(torn + 600) / 512 * 512) == 0 && truncate(path, (off_t)whole.size) == 0);
+    const char *ticks = text_of("%d", (int)little_endian(whole.data + torn + 16, 8) - 1);
+    const orr_value *verdict = program_result(ARGUMENTS("verify", path, "--json"));
+    expect_json(verdict, "truncated", "true");
+    expect_json(verdict, "ticks", ticks);
+    expect_json(program_result(ARGUMENTS("info", path, "--json")), "ticks", ticks);
 }

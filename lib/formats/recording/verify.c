@@ -2,10 +2,9 @@
 #include "formats/recording/verify.h"
 
 #include "base/error.h"
-#include "formats/recording/records.h"
+#include "formats/recording/outline.h"
 #include "formats/scene.h"
 #include "orrery/state.h"
-#include "proto/codec.h"
 #include "schema/schema.h"
 
 #include <inttypes.h>
@@ -22,6 +21,9 @@ typedef struct verifier {
     char release[ORR_MAX_NAME_BYTES + 1]; // that wrote this segment
     bool simulating;                      // this segment, so far
     bool unreadable;                      // this segment is in a later format
+    bool from_scene;                      // and not from a saved state
+    uint64_t segment_offset;
+    orr_buffer script, spare; // the rules' state, and room to patch it in
     orr_bundle bundle;
     bool scene_tried;
     orr_world *world;
@@ -58,6 +60,8 @@ static void compare(verifier *self, const char *what) {
     if (hash != self->verdict->hash || orr_world_tick(self->world) != self->verdict->tick)
         orr_fail(diverge(self), ORR_CONFLICT, "%s gives hash %016" PRIx64 "; expected %016" PRIx64, what,
                  hash, self->verdict->hash);
+    else if (self->options->agreed)
+        self->options->agreed(self->options->user, self->segment_offset, self->world);
 }
 
 static bool out_of_order(const verifier *self) {
@@ -84,6 +88,8 @@ static bool take_segment(verifier *self, const orr_record *record) {
     if (verdict->started && record->tick > verdict->tick && !self->unreadable)
         verdict->unrecorded_ticks += record->tick - verdict->tick;
     self->stage = verdict->started ? WANTS_STATE : WANTS_SCENE;
+    self->from_scene = record->tick == 0 && !record->saved;
+    self->segment_offset = self->reader.offset;
     verdict->started = true;
     verdict->segments++;
     verdict->tick = record->tick;
@@ -98,18 +104,12 @@ static bool take_segment(verifier *self, const orr_record *record) {
 
 static bool take_file(verifier *self, const orr_record *record) {
     if (self->stage != WANTS_SCENE && self->stage != TAKES_FILES) return out_of_order(self);
-    if (self->stage == TAKES_FILES && orr_bundle_find(&self->bundle, record->name))
-        return orr_fail(self->error, ORR_INVALID, "it holds a second file of one name");
-    if (record->data.size > ORR_MAX_FILE_BYTES)
-        return orr_fail(self->error, ORR_LIMIT, "it holds a file over the limit of 1 GiB");
-    orr_bundle_add(&self->bundle, record->name, record->data);
     self->stage = TAKES_FILES;
-    return true;
+    return orr_take_file(&self->bundle, record, self->error);
 }
 
-// The files are all in. A match that starts at tick 0 starts from the scene, and any other from a state.
 static bool finish_files(verifier *self) {
-    self->stage = self->verdict->tick == 0 ? TAKES_TICKS : WANTS_STATE;
+    self->stage = self->from_scene ? TAKES_TICKS : WANTS_STATE;
     if (!load_scene(self)) return false;
     if (self->simulating && self->stage == TAKES_TICKS) compare(self, "the scene");
     return true;
@@ -119,10 +119,19 @@ static bool is_at_latest_tick(const verifier *self, const orr_record *record) {
     return record->tick == self->verdict->tick && record->hash == self->verdict->hash;
 }
 
+static bool holds_script(const verifier *self, orr_bytes script) {
+    return script.size == self->script.size &&
+           (script.size == 0 || memcmp(script.data, self->script.data, script.size) == 0);
+}
+
 // The simulation goes on from the restored world, so the later hashes also prove what no hash covers.
 static bool take_state(verifier *self, const orr_record *record) {
     if ((self->stage != WANTS_STATE && self->stage != TAKES_TICKS) || !is_at_latest_tick(self, record))
         return out_of_order(self);
+    if (self->stage == TAKES_TICKS && !holds_script(self, record->script))
+        return orr_fail(self->error, ORR_INVALID, "its rules' state is not what the ticks before it give");
+    self->script.size = 0;
+    orr_buffer_append(&self->script, record->script.data, record->script.size);
     self->stage = TAKES_TICKS;
     if (!load_scene(self)) return false;
     if (!self->simulating) return true;
@@ -137,10 +146,7 @@ static bool read_commands(verifier *self, orr_bytes pairs) {
         if (self->commands.count == ORR_MAX_TICK_COMMANDS)
             return orr_fail(self->error, ORR_LIMIT, "a tick has over %d commands", ORR_MAX_TICK_COMMANDS);
         orr_origin origin;
-        const orr_value *map = orr_msgpack_read(&pairs, &reading);
-        if (!map || !orr_read_struct(&orr_origin_table, map, &origin, &reading)) return false;
-        map = orr_msgpack_read(&pairs, &reading);
-        if (!map || !orr_read_command(map, ORR_APPEND(&self->commands), NULL, &reading)) return false;
+        if (!orr_read_sent_command(&pairs, &origin, ORR_APPEND(&self->commands), &reading)) return false;
     }
     return true;
 }
@@ -149,6 +155,7 @@ static bool take_tick(verifier *self, const orr_record *record) {
     if (self->stage != TAKES_TICKS || record->tick != self->verdict->tick + 1) return out_of_order(self);
     self->verdict->tick = record->tick;
     self->verdict->hash = record->hash;
+    if (!orr_patch_script(&self->script, record->script, &self->spare, self->error)) return false;
     if (!self->simulating) return true;
     if (!read_commands(self, record->commands)) return not_understood(self);
     ORR_RESIZE(&self->outcomes, self->commands.count);
@@ -194,13 +201,13 @@ static bool take_chunk(verifier *self, const orr_chunk *chunk, bool opaque) {
     for (orr_bytes rest = chunk->records; rest.size > 0;) {
         orr_arena_reset(&self->arena);
         orr_record record;
-        const orr_value *map = orr_msgpack_read(&rest, &reading);
-        if (!map || !orr_read_struct(table, map, &record, &reading) ||
-            !take_record(self, chunk->type, &record))
-            return false;
+        bool first = rest.size == chunk->records.size;
+        if (!orr_read_record(chunk->type, &rest, &record, &reading)) return false;
+        if (first && record.tick != chunk->tick)
+            return orr_fail(self->error, ORR_INVALID, "its header names another tick than its first record");
+        if (!take_record(self, chunk->type, &record)) return false;
         uint64_t done = self->reader.next_offset - stored_bytes * rest.size / chunk->records.size;
-        if (self->options->progress)
-            self->options->progress(self->options->progress_user, done, self->reader.size);
+        if (self->options->progress) self->options->progress(self->options->user, done, self->reader.size);
     }
     return true;
 }
@@ -215,10 +222,7 @@ static bool take_chunks(verifier *self) {
             return true;
         }
         if (result != ORR_CHUNK_DAMAGED && take_chunk(self, &chunk, result == ORR_CHUNK_OPAQUE)) continue;
-        orr_error cause = *self->error;
-        return orr_fail(self->error, cause.status,
-                        "the chunk at byte %" PRIu64 ", after tick %" PRIu64 ", is damaged: %s",
-                        self->reader.offset, self->verdict->tick, cause.message);
+        return orr_blame_chunk(self->reader.offset, self->verdict->tick, self->error);
     }
 }
 
@@ -229,6 +233,8 @@ bool orr_verify(const char *path, const orr_verify_options *options, orr_verdict
     orr_chunks_close(&self.reader);
     if (self.world) orr_world_destroy(self.world);
     orr_bundle_free(&self.bundle);
+    orr_buffer_free(&self.script);
+    orr_buffer_free(&self.spare);
     orr_arena_free(&self.arena);
     ORR_RELEASE_ARRAY(&self.commands);
     ORR_RELEASE_ARRAY(&self.outcomes);

@@ -1,7 +1,7 @@
 // Checking every byte of a recording, and simulating it again.
 #pragma once
 
-#include "orrery/host.h"
+#include "orrery/world.h"
 
 typedef struct orr_verdict {
     bool started;        // it holds at least the start of a match
@@ -19,7 +19,9 @@ typedef struct orr_verdict {
 typedef struct orr_verify_options {
     orr_host host;
     void (*progress)(void *user, uint64_t done, uint64_t total); // or NULL
-    void *progress_user;
+    // Is shown each world that has its recorded hash, with the offset of its segment. May be NULL.
+    void (*agreed)(void *user, uint64_t segment_offset, const orr_world *world);
+    void *user;
 } orr_verify_options;
 
 // False if the file is damaged or cannot be read. One that is merely cut short gets a verdict.
