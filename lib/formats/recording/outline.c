@@ -50,7 +50,7 @@ static bool learn_last_tick(orr_outline *outline) {
     if (!outline->last_tick_offset) return true;
     orr_segment *segment = &outline->segments.items[outline->segments.count - 1];
     orr_arena arena = {0};
-    orr_record record;
+    orr_record record = {0};
     bool good = read_at(outline, outline->last_tick_offset, &arena, &record);
     if (good) segment->last_tick = ORR_MAX(segment->last_tick, record.tick);
     outline->last_tick_offset = 0;
@@ -64,7 +64,7 @@ static bool refuse(orr_outline *outline, uint64_t offset, orr_status status, con
 }
 
 static bool take_segment(orr_outline *outline, uint64_t offset) {
-    orr_record about;
+    orr_record about = {0};
     if (outline->segments.count == MAX_SEGMENTS)
         return refuse(outline, offset, ORR_LIMIT, "it has over 100,000 segments");
     if (!learn_last_tick(outline) || !read_at(outline, offset, &outline->arena, &about)) return false;
@@ -105,7 +105,7 @@ static bool take_opening(orr_outline *outline, const orr_chunk *chunk, uint64_t 
 
 static bool take_end(orr_outline *outline, uint64_t offset) {
     orr_arena arena = {0};
-    orr_record end;
+    orr_record end = {0};
     outline->closed = read_at(outline, offset, &arena, &end);
     outline->finished = outline->closed && end.finished;
     orr_arena_free(&arena);
