@@ -83,18 +83,23 @@ class Admin:
     def __init__(self, server: Server) -> None:
         with server.dial() as connection:
             self.stream = connection.makefile("rwb")
-        self.exchange(hello(role="admin", lobby=True))
+        self.exchange([hello(role="admin", lobby=True)])
 
-    def exchange(self, message: Message) -> Message:
-        self.stream.write(as_frame(message))
+    def exchange(self, messages: Sequence[Message]) -> list[Message]:
+        self.stream.write(b"".join(map(as_frame, messages)))
         self.stream.flush()
-        answer: Message = msgpack.unpackb(self.stream.read(int.from_bytes(self.stream.read(4), "big")))
-        if answer["type"] == "error":
-            raise SystemExit(f"{message} was refused: {answer['message']}")
-        return answer
+        answers = [msgpack.unpackb(self.stream.read(int.from_bytes(self.stream.read(4), "big"))) for _ in messages]
+        if errors := [answer["message"] for answer in answers if answer["type"] == "error"]:
+            raise SystemExit(f"the daemon refused a request: {errors[0]}")
+        return sorted(answers, key=lambda answer: answer.get("seq", 0))
 
-    def ask(self, request: str, **keys: object) -> Message:
-        return self.exchange({"type": request, "seq": 1, **keys})
+    def ask_each(self, request: str, details: Sequence[Message]) -> list[Message]:
+        """All at once, so that the answers are of about the same moment."""
+        return self.exchange([{"type": request, "seq": seq, **keys} for seq, keys in enumerate(details)])
+
+    def matches(self) -> list[Message]:
+        listed: list[Message] = self.ask_each("list", [{}])[0]["matches"]
+        return listed
 
 
 @dataclass(frozen=True)

@@ -96,11 +96,11 @@ def fanout(bench: Bench) -> None:
 
 
 def report_punctuality(title: object, bench: Bench, server: Server, admin: Admin, openings: list[bytes]) -> None:
-    names = [match["match"] for match in admin.ask("list")["matches"]]
+    each_match = [{"match": match["match"]} for match in admin.matches()]
     with crowd(bench.generator, server, openings) as viewers:
-        before = [admin.ask("stats", match=name) for name in names]
+        before = admin.ask_each("stats", each_match)
         window = viewers.watch(bench.seconds)
-        after = [admin.ask("stats", match=name) for name in names]
+        after = admin.ask_each("stats", each_match)
         resident_mib = server.resident_kib() / 1024
     ticks, late = ([b[key] - a[key] for a, b in zip(before, after, strict=True)] for key in ("ticks", "late_ticks"))
     row = {
@@ -128,8 +128,9 @@ def matches(bench: Bench) -> None:
     scene = bench.gas(50)
     with bench.daemon(scene, "--scenes", bench.folder) as server:
         admin = Admin(server)
-        names = [scene.stem] + [admin.ask("create", scene=scene.name, seed=seed)["match"] for seed in range(1, 500)]
-        openings = [as_websocket({**VIEWER, "match": name}) for name in names] * 2
+        for _ in range(499):
+            admin.ask_each("create", [{"scene": scene.name}])
+        openings = [as_websocket({**VIEWER, "match": match["match"]}) for match in admin.matches()] * 2
         report_punctuality(matches.__doc__, bench, server, admin, openings)
 
 
@@ -182,7 +183,7 @@ def lockstep(bench: Bench) -> None:
                 running([bench.generator, "steps", str(server.port), "1"]) as client,
             ):
                 result = json.loads(answer_of(client, opening))
-                ticks = Admin(server).ask("list")["matches"][0]["tick"]
+                ticks = Admin(server).matches()[0]["tick"]
             if ticks != result["trips"]:
                 raise SystemExit(f"{result['trips']} round trips made {ticks} ticks")
             rates.append(ticks / result["seconds"])

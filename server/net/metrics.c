@@ -19,10 +19,32 @@ static const char *const type_names[] = {"counter", "gauge", "histogram"};
 
 static metric *registered; // in order of name
 
-void metric_register(metric *self) {
+// Threads count in copies of their own, which a scrape adds up, so that ticks do not fight over cache lines.
+enum { COPIES = 16, CELLS_A_LINE = 8 };
+
+static size_t cells_a_copy(const metric *self) {
     size_t cells =
         (self->label ? METRIC_MAX_SERIES : 1) * (self->type == METRIC_HISTOGRAM ? HISTOGRAM_CELLS : 1);
-    self->cells = orr_alloc(cells * sizeof *self->cells);
+    return (cells + CELLS_A_LINE - 1) / CELLS_A_LINE * CELLS_A_LINE;
+}
+
+// A gauge uses only the first, so that it can be set.
+static size_t own_copy(const metric *self) {
+    static atomic_uint threads_seen;
+    static _Thread_local unsigned thread_number;
+    if (!thread_number) thread_number = atomic_fetch_add(&threads_seen, 1) + 1;
+    return self->type == METRIC_GAUGE ? 0 : thread_number % COPIES;
+}
+
+static int64_t total_of(const metric *self, size_t cell) {
+    int64_t total = 0;
+    for (size_t copy = 0; copy < COPIES; copy++)
+        total += atomic_load(&self->cells[copy * cells_a_copy(self) + cell]);
+    return total;
+}
+
+void metric_register(metric *self) {
+    self->cells = orr_alloc(COPIES * cells_a_copy(self) * sizeof *self->cells);
     metric **at = &registered;
     while (*at && strcmp((*at)->name, self->name) < 0) at = &(*at)->next;
     assert(!*at || strcmp((*at)->name, self->name) != 0);
@@ -31,10 +53,12 @@ void metric_register(metric *self) {
 }
 
 void metric_add(metric *self, unsigned series, int64_t amount) {
-    atomic_fetch_add_explicit(&self->cells[series], amount, memory_order_relaxed);
+    atomic_fetch_add_explicit(&self->cells[own_copy(self) * cells_a_copy(self) + series], amount,
+                              memory_order_relaxed);
 }
 
 void metric_set(metric *self, unsigned series, int64_t value) {
+    assert(self->type == METRIC_GAUGE);
     atomic_store_explicit(&self->cells[series], value, memory_order_relaxed);
 }
 
@@ -54,19 +78,19 @@ static void write_series(orr_buffer *out, const metric *self, unsigned series, c
     char braced[128] = "";
     if (*label) snprintf(braced, sizeof braced, "{%s}", label);
     if (self->type != METRIC_HISTOGRAM) {
-        append_text(out, "%s%s %" PRId64 "\n", self->name, braced, atomic_load(&self->cells[series]));
+        append_text(out, "%s%s %" PRId64 "\n", self->name, braced, total_of(self, series));
         return;
     }
-    _Atomic int64_t *cells = &self->cells[series * HISTOGRAM_CELLS];
+    size_t first = series * HISTOGRAM_CELLS;
     int64_t count = 0;
     for (unsigned i = 0; i <= BEYOND; i++) {
         char bound[16] = "+Inf";
         if (i < BEYOND) snprintf(bound, sizeof bound, "%g", (double)bounds_us[i] / 1e6);
-        count += atomic_load(&cells[i]);
+        count += total_of(self, first + i);
         append_text(out, "%s_bucket{%s%sle=\"%s\"} %" PRId64 "\n", self->name, label, *label ? "," : "",
                     bound, count);
     }
-    append_text(out, "%s_sum%s %.9f\n", self->name, braced, (double)atomic_load(&cells[SUM_NS]) / 1e9);
+    append_text(out, "%s_sum%s %.9f\n", self->name, braced, (double)total_of(self, first + SUM_NS) / 1e9);
     append_text(out, "%s_count%s %" PRId64 "\n", self->name, braced, count);
 }
 
