@@ -83,6 +83,8 @@ void orr_tree_search(const orr_tree *tree, const orr_search *search) {
     probe seeker = {.tree = tree, .search = search};
     vec3s centre = orr_between(&(orr_point){0}, &search->centre);
     float length = glms_vec3_norm(search->travel);
+    // A tampered contact can fling a body so far, or to no number at all, that it would meet the holes.
+    if (!(length + glms_vec3_norm(centre) + glms_vec3_norm(search->half) < 1e18F)) return;
     // A short move is quicker to treat as the box round all of it.
     bool in_place = length <= glms_vec3_min(search->half);
     for (int axis = 0; axis < 3; axis++) {
