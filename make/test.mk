@@ -3,7 +3,7 @@ TEST_OBJECTS := $(call objects_of,$(sort $(shell find tests -name '*.c' -not -pa
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(SERVER_OBJECTS) $(LIBRARY_OBJECTS)
-	@$(LINK) -Wl,--wrap=aligned_alloc -lcriterion $(SERVER_LIBS)
+	@$(LINK) -Wl,--wrap=aligned_alloc,--wrap=realloc -lcriterion $(SERVER_LIBS)
 
 # They run from the root of the project, and find the program through ORRERY.
 test: test-c

@@ -7,6 +7,7 @@
 #ifdef _WIN32
 #include <malloc.h>
 #define aligned_alloc(alignment, size) _aligned_malloc(size, alignment)
+#define realloc(block, size) _aligned_realloc(block, size, 16)
 #define free _aligned_free
 #endif
 
@@ -39,7 +40,10 @@ void *orr_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted, s
 uint8_t *orr_buffer_extend(orr_buffer *buffer, size_t size) {
     if (!buffer->data || size > buffer->capacity - buffer->size) {
         buffer->capacity = ORR_MAX(2 * buffer->capacity, buffer->size + size + CACHE_LINE);
-        buffer->data = orr_resize(buffer->data, buffer->size, buffer->capacity);
+        // Bytes need no alignment, and without it the C library is quicker for small blocks and for huge
+        // ones.
+        buffer->data = realloc(buffer->data, buffer->capacity);
+        if (!buffer->data) abort();
     }
     buffer->size += size;
     return buffer->data + buffer->size - size;

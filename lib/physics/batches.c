@@ -4,7 +4,13 @@
 #include "physics/kernels/constraint.h"
 
 enum { GRAIN = 2048, SPARE_MOVERS = 2 };
-enum { FORMS = 2 * ORR_MAX_POINTS, UNCOLOURED = 2 * ORR_COLOURS * FORMS, UNSOLVED, BUCKETS };
+enum {
+    FORMS = 2 * ORR_MAX_POINTS,
+    IN_A_COLOUR = 2 * FORMS,
+    UNCOLOURED = ORR_COLOURS * IN_A_COLOUR,
+    UNSOLVED,
+    BUCKETS
+};
 
 static void begin_batches(orr_batches *batches, orr_simd simd) {
     batches->simd = simd;
@@ -127,9 +133,17 @@ typedef struct bucket_sort {
 
 static void count_range(bucket_sort *sort, uint32_t begin, uint32_t end, uint32_t claimed[BUCKETS]) {
     memset(claimed, 0, BUCKETS * sizeof *claimed);
-    for (uint32_t at = begin; at < end; at++) claimed[sort->physics->work->buckets.items[at]]++;
-    for (int bucket = 0; bucket < UNSOLVED; bucket++)
-        if (claimed[bucket]) claimed[bucket] = orr_claim(&sort->next[bucket], claimed[bucket]);
+    uint64_t colours = 0; // and the one that the last two buckets count as
+    for (uint32_t at = begin; at < end; at++) {
+        uint16_t bucket = sort->physics->work->buckets.items[at];
+        claimed[bucket]++;
+        colours |= UINT64_C(1) << bucket / IN_A_COLOUR;
+    }
+    __atomic_fetch_or(&sort->physics->work->colours_used, (uint32_t)colours, __ATOMIC_RELAXED);
+    ORR_EACH_BIT(colour, (uint32_t)colours)
+        for (uint32_t bucket = colour * IN_A_COLOUR; bucket < (colour + 1) * IN_A_COLOUR; bucket++)
+            if (claimed[bucket]) claimed[bucket] = orr_claim(&sort->next[bucket], claimed[bucket]);
+    claimed[UNCOLOURED] = orr_claim(&sort->next[UNCOLOURED], claimed[UNCOLOURED]);
 }
 
 static void choose_buckets(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -153,20 +167,28 @@ static void fill_buckets(void *context, uint32_t begin, uint32_t end, uint32_t w
     }
 }
 
+// Turns the sizes of its buckets into their first lanes.
+static void add_colour(orr_workspace *work, uint32_t colour, uint32_t buckets[IN_A_COLOUR]) {
+    for (int bucket = 0; bucket < IN_A_COLOUR; bucket++) {
+        if (bucket % FORMS == 0) work->group_starts[colour][bucket / FORMS] = work->coloured.list.count;
+        if (!buckets[bucket]) continue;
+        buckets[bucket] =
+            add_batches(&work->coloured, buckets[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1),
+                        bucket % FORMS >= ORR_MAX_POINTS);
+    }
+    work->group_starts[colour][2] = work->coloured.list.count;
+}
+
 void orr_plan_batches(orr_physics *physics) {
     orr_workspace *work = physics->work;
     find_movers(physics);
     bucket_sort sort = {physics};
+    work->colours_used = 0;
     ORR_RESERVE(&work->buckets, physics->awake_contacts.count);
     orr_run(physics->host, choose_buckets, &sort, physics->awake_contacts.count, GRAIN);
     begin_batches(&work->coloured, physics->host->simd);
-    for (int bucket = 0; bucket < UNCOLOURED; bucket++) {
-        if (sort.next[bucket])
-            sort.next[bucket] =
-                add_batches(&work->coloured, sort.next[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1),
-                            bucket % FORMS >= ORR_MAX_POINTS);
-        work->group_start[bucket / FORMS + 1] = work->coloured.list.count;
-    }
+    ORR_EACH_BIT(colour, work->colours_used)
+        add_colour(work, colour, &sort.next[(size_t)colour * IN_A_COLOUR]);
     end_batches(&work->coloured);
     ORR_RESIZE(&work->list, sort.next[UNCOLOURED]);
     sort.next[UNCOLOURED] = 0;

@@ -31,10 +31,11 @@ static void colour_by_colour(orr_solver_job *job, pass kernel) {
     orr_workspace *work = job->physics->work;
     job->batches = &work->uncoloured;
     job->first = 0;
-    if (!job->again) kernel.narrow(job, 0, work->uncoloured.list.count, 0);
-    for (int colour = 0; colour < ORR_COLOURS; colour++) {
-        uint32_t first = work->group_start[2 * colour + job->again], end = work->group_start[2 * colour + 2];
-        if (end > first) run_batches(job, kernel.wide, &work->coloured, first, end);
+    if (!job->again && work->uncoloured.list.count) kernel.narrow(job, 0, work->uncoloured.list.count, 0);
+    ORR_EACH_BIT(colour, work->colours_used) {
+        const uint32_t *starts = work->group_starts[colour];
+        if (starts[2] > starts[job->again])
+            run_batches(job, kernel.wide, &work->coloured, starts[job->again], starts[2]);
     }
 }
 

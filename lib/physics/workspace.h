@@ -91,8 +91,10 @@ typedef struct orr_workspace {
     ORR_ARRAY(orr_change) velocity, earlier_velocity, displacement;
     ORR_ARRAY(orr_response) response;
     orr_batches coloured, uncoloured; // the second has one lane, and is solved in order
-    // Each colour's batches are its easy contacts, then its hard ones. These are where each group starts.
-    uint32_t group_start[2 * ORR_COLOURS + 1];
+    // Each colour's batches are its easy contacts, then its hard ones. These are where each starts, and the
+    // end.
+    uint32_t group_starts[ORR_COLOURS][3];
+    uint32_t colours_used;       // a bit for each; the others have no starts
     ORR_ARRAY(uint16_t) buckets; // for each awake contact
     ORR_ARRAY(bool) strained;    // for each mover: it is the lighter body of a lopsided contact
 } orr_workspace;

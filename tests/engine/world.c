@@ -15,6 +15,14 @@ void *__wrap_aligned_alloc(size_t alignment, size_t size) {
     return __real_aligned_alloc(alignment, size);
 }
 
+void *__real_realloc(void *block, size_t size);
+void *__wrap_realloc(void *block, size_t size);
+
+void *__wrap_realloc(void *block, size_t size) {
+    __atomic_fetch_add(&allocations, 1, __ATOMIC_RELAXED);
+    return __real_realloc(block, size);
+}
+
 static orr_bytes packed(orr_buffer *buffer, const char *json) {
     buffer->size = 0;
     cr_assert(orr_value_from_json(json, buffer, NULL));
