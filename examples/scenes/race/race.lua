@@ -32,12 +32,21 @@ local function build_gate(number)
     { box = { 0.25, 2.5, 0.25 }, position = { 0, 2.5, HALF_WIDTH } },
     { box = { 0.25, 0.3, HALF_WIDTH + 0.25 }, position = { 0, 5.3, 0 } },
   } }
+end
+
+-- From this gate to the next. A `mask` of 0 makes it paint, which nothing touches.
+local function build_road(number)
+  local at, stretch = gate(number), gate(number + 1) - gate(number)
+  world.spawn {
+    motion = "static", mask = 0, material = "road", box = { stretch:length() / 2 + 3, 0.02, HALF_WIDTH },
+    position = at + stretch / 2, rotation = stretch:facing(),
+  }
   for _, side in ipairs { -HALF_WIDTH, HALF_WIDTH } do
-    local from = at + way:cross(UP) * side
+    local from = at + way_through(number):cross(UP) * side
     local to = gate(number + 1) + way_through(number + 1):cross(UP) * side
     for step = 1, 5 do
       local spot = from + (to - from) * (step / 6) + UP * 0.4
-      world.spawn { kind = "cone", box = { 0.3, 0.4, 0.3 }, mass = 5, material = "cone", position = spot }
+      world.spawn { kind = "cone", box = { 0.3, 0.4, 0.3 }, mass = 1, material = "cone", position = spot }
     end
   end
 end
@@ -53,9 +62,9 @@ local function build_car(colour, place)
     table.insert(shapes, { sphere = 0.36, position = { corner[1], -0.14, corner[2] }, material = "tyre" })
   end
   world.spawn {
-    name = colour, kind = "car", material = colour, shapes = shapes, mass = 900, rotation = way:facing(),
-    position = gate(0) - way * 5 + way:cross(UP) * (place * 3.2 - 8) + UP * 0.5,
-    agent = { move = "car", max_speed = 17 + math.random() * 2, max_accel = 8, turn_radius = 3 },
+    name = colour, kind = "car", material = colour, shapes = shapes, mass = 900, lock_rotation = { true, false, true },
+    position = gate(0) - way * 5 + way:cross(UP) * (place * 3.2 - 8) + UP * 0.5, rotation = way:facing(),
+    agent = { move = "car", max_speed = 17 + math.random() * 2, max_accel = 8, turn_radius = 2.4 },
   }
   state.cars[colour] = { passed = 0 }
   world.set_score(colour, 0)
@@ -65,7 +74,7 @@ end
 local function follow_stick(car)
   local stick = state.cars[car.name].stick
   -- Full lock is too sharp at speed.
-  return stick.x * 4 / (4 + car.velocity:length()), stick.y, -stick.y
+  return stick.x * 3 / (3 + car.velocity:length()), stick.y, -stick.y
 end
 
 -- Gives the car to its player, or else to the engine's `seek`.
@@ -84,7 +93,7 @@ local function put_back(colour)
   })
 end
 
--- A bot that has passed no gate since the last look is stuck, overturned or circling.
+-- A bot that has passed no gate since the last look is stuck or circling.
 local function rescue_bots()
   for colour, car in pairs(state.cars) do
     if car.passed == car.passed_before and not car.player then put_back(colour) end
@@ -118,7 +127,10 @@ function on_start()
     title = "Race", help = ("%d laps, through every gate."):format(params.laps), buttons = { a = "Back to the last gate" },
     move = "drive", camera = "follow",
   } }
-  for number = 1, #GATES do build_gate(number) end
+  for number = 1, #GATES do
+    build_gate(number)
+    build_road(number)
+  end
   for place, colour in ipairs(COLOURS) do build_car(colour, place) end
   count_down(3)
 end
