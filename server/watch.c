@@ -32,7 +32,12 @@ static bool list_files(watch *self, const orr_bundle *bundle) {
     orr_buffer paths = {0};
     for (uint32_t i = 0; i < bundle->files.count; i++) {
         const char *path = bundle->files.items[i]->path;
-        if (path) orr_buffer_append(&paths, path, strlen(path) + 1);
+        if (!path) continue;
+        if (bundle->root) {
+            orr_buffer_append(&paths, bundle->root, strlen(bundle->root));
+            orr_buffer_append(&paths, "/", 1);
+        }
+        orr_buffer_append(&paths, path, strlen(path) + 1);
     }
     bool changed = paths.size &&
                    (paths.size != self->paths.size || memcmp(paths.data, self->paths.data, paths.size) != 0);

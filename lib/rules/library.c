@@ -103,6 +103,15 @@ static int try_with_handler(lua_State *lua) {
     return lua_gettop(lua);
 }
 
+// Lua shows a stray byte by its number, which tells a person nothing of a pasted quote or a no-break space.
+static _Noreturn void refuse_syntax(lua_State *lua) {
+    const char *message = lua_tostring(lua, -1);
+    if (strstr(message, " near '<\\"))
+        lua_pushfstring(lua, "%s; expected only plain ASCII outside strings and comments", message);
+    lua_error(lua);
+    __builtin_unreachable();
+}
+
 void rules_run_file(lua_State *lua, const char *name) {
     orr_rules *rules = rules_of(lua);
     orr_bytes text;
@@ -117,7 +126,7 @@ void rules_run_file(lua_State *lua, const char *name) {
     rules->hash = orr_hash_bytes(text.data, text.size, rules->hash);
     if (luaL_loadbufferx(lua, (const char *)text.data, text.size, lua_pushfstring(lua, "@%s", name), "t") !=
         LUA_OK)
-        lua_error(lua);
+        refuse_syntax(lua);
     lua_call(lua, 0, 1);
     lua_remove(lua, -2);
 }

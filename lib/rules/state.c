@@ -291,7 +291,7 @@ int rules_load(lua_State *lua) {
     take_value(&self, 0);
     lua_setfield(lua, -2, "state");
     for (int slot = SLOT_PLAYERS; slot < SLOT_HOOKS; slot++) {
-        // Nothing else can reach a table of the ledger, so each is a new one.
+        // The ledger is made of plain tables of its own.
         expect(&self, self.in.size > 1 && self.in.data[0] == TAG_TABLE && self.in.data[1] == TAG_NIL);
         take_value(&self, 0);
         rules_pop_to_slot(lua, slot);

@@ -27,7 +27,9 @@ Test(confinement, an_error_names_its_file_and_line) {
     expect_text(fault_of("function on_tick()\nerror({}) end"), "game.lua:2: table");
     expect_text(fault_of("function on_tick()\nassert(false) end"), "game.lua:2: assertion failed!");
     expect_text(fault_of("function on_tick()\nerror('\\27[2J\\255', 0) end"), "game.lua:2: \\x1b[2J\\xff");
-    expect_text(fault_of("function on_tick() error(setmetatable({}, {__tostring = error})) end"), "game.lua:1: ");
+    expect_text(fault_of("function on_tick() error(setmetatable({}, {__tostring = error})) end"),
+                "game.lua:1: ");
+    expect_text(fault_of("print(“hello”)"), "expected only plain ASCII outside strings");
     expect_text(fault_of("on_tick = 3"), "`on_tick` is a number; expected a function");
 }
 

@@ -99,7 +99,8 @@ static watch_news news_of(watch *watcher, simulation *fresh, orr_error *error) {
 }
 
 Test(project, a_watch_gives_sound_changes_and_reports_broken_ones_once) {
-    simulation_def def = {scene_with("-- nothing yet")};
+    scene_with("-- nothing yet");
+    simulation_def def = {"game.json", .folder = scratch_path("")};
     simulation first, fresh;
     orr_error error;
     cr_assert(simulation_load(&first, &def, &error));
