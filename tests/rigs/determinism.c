@@ -115,3 +115,29 @@ Test(rig_determinism, the_hash_covers_what_a_rig_is_doing) {
         orr_world_destroy(world);
     }
 }
+
+// Each is either refused, or makes a world that can be stepped and asked.
+Test(rig_determinism, a_tampered_state_does_no_harm) {
+    dice rng = {9};
+    orr_world *world = brawl(), *victim = brawl();
+    for (int tick = 0, spawned = 0; tick < 30; tick++)
+        spawned += try_command(world, random_command(&rng, spawned)).id != 0;
+    orr_buffer saved = {0};
+    int refused = 0;
+    for (int trial = 0; trial < 600; trial++) {
+        saved.size = 0;
+        orr_world_save(world, trial % 2 ? ORR_SAVE_ALL : ORR_SAVE_WITHOUT_MESHES, &saved);
+        size_t end = saved.size - sizeof(uint64_t);
+        if (trial > 1) saved.data[roll(&rng, (uint32_t)end)] = (uint8_t)roll(&rng, 256);
+        memcpy(saved.data + end, &(uint64_t){orr_hash_bytes(saved.data, end, 0)}, sizeof(uint64_t));
+        bool restored = orr_world_restore(victim, orr_buffer_bytes(&saved), NULL);
+        cr_assert(trial > 1 || (restored && orr_world_hash(victim) == orr_world_hash(world)));
+        refused += !restored;
+        answer_to(victim, "{'fan': {'rays': 4, 'range': 9}, 'origin': [0, 0.5, 0], 'seen': 27.5}", NULL);
+        run(victim, 2);
+    }
+    cr_expect_gt(refused, 50);
+    orr_buffer_free(&saved);
+    orr_world_destroy(world);
+    orr_world_destroy(victim);
+}
