@@ -115,8 +115,8 @@ static const orr_field fields[] = {
     {MAY(CREATE | RESET, params, orr_any_map)},
     {MAY(CREATE, lockstep, orr_bools), NOTED(has_lockstep)},
     {MAY(CREATE | HELLO, paused, orr_bools)},
-    {MAY(CREATE, players, orr_whole), ORR_RANGE(1, 1024)},
-    {MAY(CREATE, step_timeout, orr_doubles), ORR_RANGE(0.001, 86400)},
+    {MAY(CREATE, players, orr_whole), ORR_RANGE(1, ORR_MAX_PLAYERS)},
+    {MAY(CREATE, step_timeout, orr_doubles), ORR_STEP_TIMEOUTS},
     {MAY(END, result, orr_any)},
     {MAY(KICK, reason, orr_label)},
     {MUST(REVOKE, id, orr_label)},
@@ -275,22 +275,15 @@ void orr_write_asset_entries(orr_bytes asset, uint64_t offset, orr_writer *write
     orr_write_bytes(orr_key(writer, "data"), (orr_bytes){size ? asset.data + start : NULL, size});
 }
 
-void orr_frame_welcome(orr_buffer *out, const orr_welcome *welcome) {
-    orr_writer writer;
-    orr_open_welcome(&writer, out, welcome->role);
-    orr_write_status_entries(&(orr_match_status){welcome->match, welcome->epoch, welcome->tick,
-                                                 welcome->tick_rate, welcome->lockstep},
-                             &writer);
-    orr_close_frame(&writer);
+void orr_write_encoded(orr_writer *writer, orr_bytes values, size_t count) {
+    orr_buffer_append(writer->out, values.data, values.size);
+    writer->open[writer->depth - 1].count += count;
 }
 
-void orr_frame_ack(orr_buffer *out, const orr_ack *ack) {
-    orr_writer writer;
-    orr_open_ack(&writer, out, ack->seq);
-    orr_write_number(orr_key(&writer, "tick"), (double)ack->tick);
-    if (ack->id) orr_write_number(orr_key(&writer, "id"), (double)ack->id);
-    if (ack->unrecorded) orr_write_bool(orr_key(&writer, "durable"), false);
-    orr_close_frame(&writer);
+// So few entries have a header of one byte, which ends in their count.
+void orr_write_entries_of(orr_writer *writer, orr_bytes map) {
+    if (map.size)
+        orr_write_encoded(writer, (orr_bytes){map.data + 1, map.size - 1}, 2 * (size_t)(map.data[0] & 15U));
 }
 
 void orr_frame_error(orr_buffer *out, uint64_t seq, const orr_error *error) {
@@ -299,21 +292,4 @@ void orr_frame_error(orr_buffer *out, uint64_t seq, const orr_error *error) {
     if (seq != ORR_NO_SEQ) orr_write_number(orr_key(&writer, "seq"), (double)seq);
     orr_write_error_entries(error, &writer);
     orr_close_frame(&writer);
-}
-
-void orr_frame_snapshot(orr_bytes state, const orr_event_run *events, orr_buffer *own,
-                        orr_bytes pieces[ORR_SNAPSHOT_PIECES]) {
-    // A map of up to 15 entries has a one-byte header that ends in their count, so entries can be added.
-    enum { HEAD_BYTES = ORR_FRAME_HEADER_BYTES + 1 };
-    orr_buffer_extend(own, HEAD_BYTES)[ORR_FRAME_HEADER_BYTES] =
-        (uint8_t)(state.data[0] + 1 + (events->lost > 0));
-    orr_writer writer = {.encoding = &orr_msgpack, .out = own};
-    if (events->lost) orr_write_number(orr_key(&writer, "events_lost"), (double)events->lost);
-    orr_key(&writer, "events");
-    orr_msgpack_list_header(own, events->count);
-    orr_buffer_append(own, events->bytes.data, events->bytes.size);
-    set_frame_size(own->data, state.size + own->size - HEAD_BYTES);
-    pieces[0] = (orr_bytes){own->data, HEAD_BYTES};
-    pieces[1] = (orr_bytes){state.data + 1, state.size - 1};
-    pieces[2] = (orr_bytes){own->data + HEAD_BYTES, own->size - HEAD_BYTES};
 }

@@ -11,10 +11,13 @@ enum {
     ORR_MAX_HELLO_BYTES = 4096,
     ORR_MAX_FRAME_BYTES = 1 << 20,
     ORR_MAX_STEP_TICKS = 1000000,
-    ORR_MAX_RAYS = 65536, // in one request
+    ORR_MAX_RAYS = 65536,    // in one request
+    ORR_MAX_PLAYERS = 65536, // in one match
     ORR_MAX_INPUT_BYTES = 4096,
     ORR_ASSET_PIECE_BYTES = 256 << 10,
 };
+
+#define ORR_STEP_TIMEOUTS ORR_RANGE(0.001, 86400)
 
 // The message that an error answers had no readable `seq`.
 #define ORR_NO_SEQ UINT64_MAX
@@ -149,33 +152,10 @@ void orr_write_error_entries(const orr_error *error, orr_writer *writer);
 // Writes "size" and the "data" that an `asset` request from this offset gets.
 void orr_write_asset_entries(orr_bytes asset, uint64_t offset, orr_writer *writer);
 
-typedef struct orr_welcome {
-    const char *match;
-    orr_role role;
-    uint64_t epoch, tick;
-    double tick_rate;
-    bool lockstep;
-} orr_welcome;
+// Adds `count` keys and values that are msgpack already to the open list or map.
+void orr_write_encoded(orr_writer *writer, orr_bytes values, size_t count);
+// Adds the entries of a msgpack map, which has 15 at most, to the open one. No bytes add none.
+void orr_write_entries_of(orr_writer *writer, orr_bytes map);
 
-typedef struct orr_ack {
-    uint64_t seq, tick;
-    orr_id id;       // or 0
-    bool unrecorded; // the match is recorded, but this tick was not
-} orr_ack;
-
-// Each appends one whole frame.
-void orr_frame_welcome(orr_buffer *out, const orr_welcome *welcome);
-void orr_frame_ack(orr_buffer *out, const orr_ack *ack);
+// Appends one whole frame.
 void orr_frame_error(orr_buffer *out, uint64_t seq, const orr_error *error);
-
-// The events that one client has not had yet, as msgpack maps in a row.
-typedef struct orr_event_run {
-    orr_bytes bytes;
-    uint64_t count, lost;
-} orr_event_run;
-
-// Clients share a snapshot's `state`, a msgpack map of a few entries, but each has its own events. This
-// writes what is the client's own into the empty `own`, and gives the pieces of the frame in order.
-enum { ORR_SNAPSHOT_PIECES = 3 };
-void orr_frame_snapshot(orr_bytes state, const orr_event_run *events, orr_buffer *own,
-                        orr_bytes pieces[ORR_SNAPSHOT_PIECES]);

@@ -1,204 +1,242 @@
-// `orrery serve`: starts the ticker and the scribe, listens, and stops them all on a signal.
+// `orrery serve`: starts the daemon's parts in order, and stops them in order on a signal.
 #include "base/error.h"
-#include "server/daemon/address.h"
-#include "server/daemon/hub.h"
+#include "server/daemon/opening.h"
+#include "server/net/health.h"
+#include "server/net/listener.h"
+#include "server/net/log.h"
 #include "server/output.h"
+#include "server/record/recorder.h"
 
-#include <inttypes.h>
-#include <sys/resource.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+typedef struct serve_options {
+    const char *scenes;
+    match_settings defaults;
+    uint64_t from_tick;
+    uint32_t max_matches, max_players;
+    bool has_from_tick, watch, json;
+    listener_options listener;
+    gate_options gate;
+    record_options record;
+    orr_rules_limits limits;
+    host_options host;
+    log_options log;
+} serve_options;
+
+#define OPTION(name, type, member) ORR_FIELD(name, type, serve_options, member)
 
 static const flag serve_flags[] = {
-    {{ORR_FIELD("--listen", orr_label, serve_options, listen)},
-     "HOST:PORT",
-     "where to listen; port 0 picks one",
-     "127.0.0.1:7700"},
-    {{ORR_FIELD("--record", orr_label, serve_options, record)},
+    {{OPTION("--scenes", orr_label, scenes)},
      "DIR",
-     "record the match, to a new file in this folder"},
-    {{ORR_FIELD("--lockstep", orr_bools, serve_options, lockstep)},
-     NULL,
-     "tick only when a client asks for a step"},
-    {{ORR_FIELD("--remote", orr_word, serve_options, remote),
-      .words = ORR_WORDS([NO_REMOTE] = "", [REMOTE_VIEWER] = "viewer", [REMOTE_ADMIN] = "admin")},
-     "ROLE",
-     "listen beyond loopback, where anyone may be a viewer or an admin"},
-    {{ORR_FIELD("--max-clients", orr_whole, serve_options, max_clients), ORR_RANGE(1, 1000000)},
+     "let admins create matches from the scenes in this folder"},
+    {{OPTION("--watch", orr_bools, watch)}, NULL, "start SCENE again whenever its files change"},
+    {{OPTION("--from", orr_whole, from_tick), ORR_RANGE(0, ORR_MAX_ID),
+      .given_at = offsetof(serve_options, has_from_tick)},
+     "TICK",
+     "if SCENE is a recording, go live from this tick (its last)"},
+    {{OPTION("--lockstep", orr_bools, defaults.lockstep)}, NULL, "tick only when a client asks for a step"},
+    {{OPTION("--players", orr_whole, defaults.players), ORR_RANGE(1, ORR_MAX_PLAYERS)},
      "N",
-     "refuse connections beyond this many",
+     "in lock-step, how many players the first step waits for",
+     "1"},
+    {{OPTION("--step-timeout", orr_doubles, defaults.step_timeout_s), ORR_STEP_TIMEOUTS},
+     "SECONDS",
+     "in lock-step, how long a step waits for the other players",
+     "5"},
+    {{OPTION("--max-matches", orr_whole, max_matches), ORR_RANGE(1, 1000000)},
+     "N",
+     "refuse to create matches beyond this many",
+     "4096"},
+    {{OPTION("--max-players", orr_whole, max_players), ORR_RANGE(1, ORR_MAX_PLAYERS)},
+     "N",
+     "seats in one match",
      "1024"},
     {0}};
 
-enum { SWEEP_EVERY_MS = 250, DESCRIPTORS_OF_OUR_OWN = 32 };
-
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const uint64_t STUCK_AFTER_NS = 10000000000;
+static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP};
 
 typedef struct server {
-    simulation simulation;
-    hub hub;
+    const serve_options *given;
     uv_loop_t loop;
-    uv_tcp_t listener;
-    uv_async_t news;
-    uv_timer_t sweeper;
-    uv_signal_t signals[ORR_COUNT_OF(stop_signals)];
+    uv_signal_t signals[ORR_COUNT_OF(caught_signals)];
+    char revoked_path[PATH_MAX];
+    gate gate;
+    hub hub;
+    opening opening;
+    reloader reloader;
+    listener_setup setup;
+    listener *listener;
 } server;
 
-static void on_connection(uv_stream_t *listener, int status) {
-    server *self = listener->loop->data;
-    // With no descriptor left, libuv itself accepts and drops those that wait, and goes on listening.
-    if (status == 0) hub_accept(&self->hub, listener);
+static void reload_secrets(server *self) {
+    orr_error error;
+    if (!gate_reload(&self->gate, &error))
+        log_error("the old token key stays", LOG_TEXT("error", error.message));
+    if (!listener_reload(self->listener, &error))
+        log_error("the old certificate stays", LOG_TEXT("error", error.message));
+    clients_drop_revoked(&self->hub, NULL);
+    log_info("keys and certificates have been read again");
 }
 
-static void on_news(uv_async_t *news) {
-    hub_deliver(&((server *)news->loop->data)->hub);
-}
-
-static void on_sweep(uv_timer_t *sweeper) {
-    hub_sweep(&((server *)sweeper->loop->data)->hub);
+// With nothing to read again and no systemd to ask for that, a hang-up stops it as it does any program.
+static bool reloads_on_hang_up(const serve_options *given) {
+    return given->gate.token_key || given->listener.tls_cert || getenv("NOTIFY_SOCKET");
 }
 
 static void on_signal(uv_signal_t *signal, int number) {
-    (void)number;
-    uv_stop(signal->loop);
+    server *self = signal->data;
+    if (number == SIGHUP && reloads_on_hang_up(self->given))
+        reload_secrets(self);
+    else
+        uv_stop(signal->loop);
 }
 
-// Raises the limit on descriptors as far as it may, and takes fewer clients if that is still too low.
-static uint32_t afford_clients(uint32_t wanted) {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return wanted;
-    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0)
-        limit.rlim_cur = limit.rlim_max;
-    if (limit.rlim_cur >= (rlim_t)wanted + DESCRIPTORS_OF_OUR_OWN) return wanted;
-    uint32_t affordable =
-        limit.rlim_cur > DESCRIPTORS_OF_OUR_OWN ? (uint32_t)limit.rlim_cur - DESCRIPTORS_OF_OUR_OWN : 1;
-    say("orrery serve: note: the limit on open files (ulimit -n) allows only %u clients", affordable);
-    return affordable;
+static const char *check_health(void *user) {
+    return scheduler_delay_ns(user) > STUCK_AFTER_NS ? "matches are not getting their turns" : NULL;
 }
 
-static bool start_listening(server *self, address *local, orr_error *error) {
-    const serve_options *given = self->hub.given;
-    if (!address_resolve(given->listen, local, error)) return false;
-    if (!address_is_loopback(local) && given->remote == NO_REMOTE)
-        return orr_fail(error, ORR_INVALID,
-                        "%s is beyond loopback, and the wire has no authentication; expected --remote viewer "
-                        "or --remote admin, to say what other machines may do",
-                        address_show(local).text);
-    int status = uv_tcp_bind(&self->listener, &local->any, 0);
-    if (status == 0) status = uv_listen((uv_stream_t *)&self->listener, SOMAXCONN, on_connection);
-    if (status == 0) status = uv_tcp_getsockname(&self->listener, &local->any, &(int){sizeof *local});
-    return status == 0 ||
-           orr_fail(error, ORR_SYSTEM_ERROR, "cannot listen on %s: %s; choose another address with --listen",
-                    address_show(local).text, uv_strerror(status));
-}
-
-static void announce(const server *self, const address *local, uint32_t bodies) {
-    const hub *served = &self->hub;
-    address_text where = address_show(local);
-    const char *recording = served->recorder ? scribe_path(served->recorder) : NULL;
-    if (served->given->json) {
+static void announce(server *self) {
+    const room *first = room_oldest(&self->hub);
+    recorder *recording = first ? match_recorder(first->match) : NULL;
+    if (recording) archive_flush(self->hub.stage.archive);
+    const char *path = recording ? recorder_path(recording) : NULL;
+    if (self->given->json) {
         json_result result;
         orr_writer *writer = result_open(&result);
-        orr_write_string(orr_key(writer, "listen"), where.text);
-        orr_write_string(orr_key(writer, "match"), served->match);
-        orr_write_string(orr_key(writer, "recording"), recording);
+        orr_write_string(orr_key(writer, "listen"), listener_address(self->listener));
+        orr_write_string(orr_key(writer, "viewer"), listener_viewer_url(self->listener));
+        orr_write_string(orr_key(writer, "match"), first ? first->name : NULL);
+        orr_write_string(orr_key(writer, "recording"), path);
         result_print(&result);
     } else {
-        printf("listening on %s\n", where.text);
+        printf("listening on %s\n", listener_address(self->listener));
     }
     fflush(stdout);
-    say("serving \"%s\": %u bodies, %g ticks a second%s", served->match, bodies, served->tick_rate,
-        served->given->lockstep ? ", in lock-step" : "");
-    if (recording) say("recording to %s", recording);
-    say("watch it with: examples/watch.py %s   (proto/README.md describes the wire; Ctrl-C stops)",
-        where.text);
+    if (first)
+        say("serving \"%s\": %u bodies, %g ticks a second%s", first->name,
+            match_glance_at(first->match, 0).bodies, first->news.status.tick_rate,
+            first->news.status.lockstep ? ", in lock-step" : "");
+    else
+        say("serving no match yet; `orrery ctl create SCENE` starts one");
+    if (path) say("recording to %s", path);
+    say("watch it at %s   (Ctrl-C stops)", listener_viewer_url(self->listener));
 }
 
-static bool start(server *self, orr_error *error) {
-    const serve_options *given = self->hub.given;
-    address local;
-    if (!start_listening(self, &local, error)) return orr_blame_file("orrery serve", error);
-    orr_world *world = self->simulation.world;
-    uint32_t bodies = orr_world_counts(world).bodies;
-    self->hub.match = self->simulation.name;
-    self->hub.tick_rate = orr_world_settings(world).tick_rate;
-    self->hub.max_clients = afford_clients(given->max_clients);
-    for (size_t i = 0; i < ORR_COUNT_OF(stop_signals); i++) {
-        struct sigaction before;
-        sigaction(stop_signals[i], NULL, &before);
-        bool under_nohup = stop_signals[i] == SIGHUP && before.sa_handler == SIG_IGN;
-        if (!under_nohup) uv_signal_start(&self->signals[i], on_signal, stop_signals[i]);
+static bool check_folders(const serve_options *given, orr_error *error) {
+    struct stat status;
+    if (given->scenes && (stat(given->scenes, &status) != 0 || !S_ISDIR(status.st_mode)))
+        return orr_fail(error, ORR_NOT_FOUND, "orrery serve: \"--scenes\" is %s, which is not a folder",
+                        given->scenes);
+    return given->record.folder || !given->record.resume ||
+           orr_fail(error, ORR_INVALID, "orrery serve: --resume needs --record DIR, to resume from");
+}
+
+// Matches that outlast the process must not let a revoked token back in.
+static bool open_gate(server *self, orr_error *error) {
+    gate_options options = self->given->gate;
+    if (!options.revoked && options.token_key && self->given->record.folder) {
+        snprintf(self->revoked_path, sizeof self->revoked_path, "%s/revoked.jsonl",
+                 self->given->record.folder);
+        options.revoked = self->revoked_path;
     }
-    if (given->record)
-        self->hub.recorder = scribe_start(given->record, &self->simulation, &self->news, error);
-    if (given->record && !self->hub.recorder) return false;
-    self->hub.ticker = ticker_start(world, given->lockstep, self->hub.recorder, &self->news, error);
-    if (!self->hub.ticker) return false;
-    uv_timer_start(&self->sweeper, on_sweep, SWEEP_EVERY_MS, SWEEP_EVERY_MS);
-    announce(self, &local, bodies);
+    return gate_open(&self->gate, &options, error);
+}
+
+static bool start(server *self, const char *scene, orr_error *error) {
+    const serve_options *given = self->given;
+    stage *shared = &self->hub.stage;
+    if (!check_folders(given, error) || !open_gate(self, error)) return false;
+    self->setup = (listener_setup){&given->listener, &client_handlers, &self->hub,
+                                   .loopback_only = gate_loopback_only(&self->gate)};
+    self->listener = listener_open(&self->loop, &self->setup, error);
+    if (!self->listener) return orr_blame_file("orrery serve", error);
+    shared->scheduler = scheduler_create(&given->host, hub_look_for_parcels, &self->hub, error);
+    if (!shared->scheduler) return false;
+    if (given->record.folder)
+        shared->archive = archive_open(&given->record, hub_notice_writes, &self->hub, error);
+    if (given->record.folder && !shared->archive) return false;
+    self->opening =
+        (opening){scene, given->has_from_tick ? &given->from_tick : NULL,
+                  given->record.resume ? given->record.folder : NULL, given->watch ? &self->reloader : NULL};
+    if (!open_first_matches(&self->hub, &self->opening, error)) return false;
+    for (size_t i = 0; i < ORR_COUNT_OF(caught_signals); i++) {
+        struct sigaction before;
+        sigaction(caught_signals[i], NULL, &before);
+        bool under_nohup =
+            caught_signals[i] == SIGHUP && before.sa_handler == SIG_IGN && !reloads_on_hang_up(given);
+        if (!under_nohup) uv_signal_start(&self->signals[i], on_signal, caught_signals[i]);
+    }
+    announce(self);
+    hub_start(&self->hub);
+    health_watch(check_health, shared->scheduler);
+    health_set(HEALTH_READY);
     return true;
 }
 
-// Says whether the recording, if there is one, was finished.
+// Says whether all the recordings were finished.
 static bool stop(server *self) {
     // From here on, a second signal ends the process at once.
-    for (size_t i = 0; i < ORR_COUNT_OF(stop_signals); i++) uv_close((uv_handle_t *)&self->signals[i], NULL);
-    uv_close((uv_handle_t *)&self->listener, NULL);
-    if (self->hub.ticker) ticker_stop(self->hub.ticker);
-    bool finished = !self->hub.recorder || scribe_stop(self->hub.recorder);
-    if (self->hub.ticker) {
-        hub_deliver(&self->hub);
-        say("stopped at tick %" PRIu64 "%s", ticker_tick(self->hub.ticker),
-            finished ? "" : "; the recording could not be finished");
-    }
-    uv_close((uv_handle_t *)&self->news, NULL);
-    hub_dismiss_all(&self->hub);
-    while (self->hub.clients.count > 0) uv_run(&self->loop, UV_RUN_ONCE);
-    uv_close((uv_handle_t *)&self->sweeper, NULL);
+    for (size_t i = 0; i < ORR_COUNT_OF(caught_signals); i++)
+        uv_close((uv_handle_t *)&self->signals[i], NULL);
+    health_set(HEALTH_STOPPING);
+    health_watch(NULL, NULL);
+    reloader_stop(&self->reloader);
+    hub_stop_matches(&self->hub);
+    scheduler_destroy(self->hub.stage.scheduler);
+    bool finished = archive_close(self->hub.stage.archive);
+    listener_close(self->listener);
+    hub_close(&self->hub);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    hub_free(&self->hub);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     uv_loop_close(&self->loop);
-    if (self->hub.ticker) ticker_free(self->hub.ticker);
-    if (self->hub.recorder) scribe_free(self->hub.recorder);
-    hub_free(&self->hub);
+    reloader_free(&self->reloader);
+    gate_close(&self->gate);
     return finished;
-}
-
-static bool open_loop(server *self, orr_error *error) {
-    int status = uv_loop_init(&self->loop);
-    if (status != 0)
-        return orr_fail(error, ORR_SYSTEM_ERROR, "orrery serve: cannot start: %s", uv_strerror(status));
-    self->loop.data = self;
-    uv_tcp_init(&self->loop, &self->listener);
-    uv_async_init(&self->loop, &self->news, on_news);
-    uv_timer_init(&self->loop, &self->sweeper);
-    for (size_t i = 0; i < ORR_COUNT_OF(stop_signals); i++) uv_signal_init(&self->loop, &self->signals[i]);
-    return true;
 }
 
 static exit_status serve_main(const void *options, const char *const *operands) {
     const serve_options *given = options;
-    signal(SIGPIPE, SIG_IGN);
-    server self = {.hub.given = given};
+    server self = {.given = given};
     orr_error error;
-    bool started = simulation_open(&self.simulation, operands[0] ? operands[0] : "demo", &given->simulation,
-                                   given->record != NULL, &error) &&
-                   open_loop(&self, &error),
-         finished = false;
-    if (started) {
-        started = start(&self, &error);
-        if (started) uv_run(&self.loop, UV_RUN_DEFAULT);
-        finished = stop(&self);
+    int status = uv_loop_init(&self.loop);
+    if (status != 0) {
+        orr_fail(&error, ORR_SYSTEM_ERROR, "orrery serve: cannot start: %s", uv_strerror(status));
+        return refuse(&error);
     }
-    simulation_close(&self.simulation);
+    log_start(&given->log);
+    self.hub = (hub){&self.loop,
+                     &self.gate,
+                     {.limits = given->limits, .folder = given->scenes, .max_players = given->max_players},
+                     given->defaults,
+                     given->max_matches};
+    hub_open(&self.hub);
+    for (size_t i = 0; i < ORR_COUNT_OF(caught_signals); i++) {
+        uv_signal_init(&self.loop, &self.signals[i]);
+        self.signals[i].data = &self;
+    }
+    bool started = start(&self, operands[0], &error);
+    if (started) uv_run(&self.loop, UV_RUN_DEFAULT);
+    bool finished = stop(&self);
     if (!started) return refuse(&error);
+    say("stopped%s", finished ? "" : "; a recording could not be finished");
     return finished ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
 const subcommand serve_subcommand = {
     .name = "serve",
     .operands = "[SCENE]",
-    .summary = "Run a match in real time, and stream it to clients",
+    .summary = "Run matches, and stream them to clients",
     .print_notes = print_scene_notes,
-    .groups = FLAG_GROUPS({serve_flags}, {host_flags, offsetof(serve_options, simulation.host)},
-                          {json_flags, offsetof(serve_options, json)}),
+    .groups = FLAG_GROUPS(
+        {serve_flags}, {listener_flags, offsetof(serve_options, listener)},
+        {gate_flags, offsetof(serve_options, gate)}, {record_flags, offsetof(serve_options, record)},
+        {rules_flags, offsetof(serve_options, limits)}, {host_flags, offsetof(serve_options, host)},
+        {log_flags, offsetof(serve_options, log)}, {json_flags, offsetof(serve_options, json)}),
     .options_size = sizeof(serve_options),
+    .configurable = true,
     .run = serve_main,
 };

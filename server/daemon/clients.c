@@ -1,216 +1,233 @@
-// A client's life: its hello, its commands and steps, their answers, and its leaving.
+// A client's life: its hello, its place in a room, and its leaving.
 #include "server/daemon/hub.h"
 
 #include "base/error.h"
 #include "schema/text.h"
+#include "server/net/log.h"
+#include "server/net/metrics.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-enum { HELLO_WITHIN_MS = 5000, MAX_SECONDS_AHEAD = 3600 };
+METRIC(clients, GAUGE, "orrery_clients", "Clients that have been welcomed.", .label = "role",
+       .values = orr_role_names);
 
-static const workload MOST_EACH = {.messages = 65536, .steps = 64, .bytes = 4 << 20};
-static const workload MOST_IN_ALL = {.messages = 262144, .steps = 1024, .bytes = 16 << 20};
-
-static bool check_match(const hub *self, const orr_message *message, orr_error *error) {
-    return !message->match || strcmp(message->match, self->match) == 0 ||
-           orr_fail(error, ORR_NOT_FOUND, "there is no match %s; expected \"%s\"",
-                    orr_quote(message->match).text, self->match);
+// `sign` is 1 as it comes, and -1 once it is answered.
+static void count_parcel(const parcel *counted, int sign) {
+    workload *loads[] = {&counted->client->unanswered, &counted->client->hub->unanswered};
+    for (size_t i = 0; i < ORR_COUNT_OF(loads); i++) {
+        loads[i]->messages += (size_t)sign;
+        loads[i]->steps += (size_t)sign * (counted->asks == ORR_STEP);
+        loads[i]->bytes += (size_t)sign * counted->bytes.size;
+    }
 }
 
-static bool check_hello(const client *from, const orr_message *hello, orr_error *error) {
-    if (hello->type != ORR_HELLO)
-        return orr_fail(error, ORR_PROTOCOL_ERROR, "the first message must be a \"hello\"");
-    if (hello->encoding != ORR_PLAIN) return orr_fail(error, ORR_UNSUPPORTED, "\"packed\" is not served");
-    if (hello->role == ORR_PLAYER)
-        return orr_fail(
-            error, ORR_UNSUPPORTED,
-            "this release (%s) does not have the role \"player\"; expected \"viewer\" or \"admin\"",
-            ORR_RELEASE);
-    if (hello->role == ORR_ADMIN && from->hub->given->remote != REMOTE_ADMIN &&
-        !connection_is_loopback(&from->link))
-        return orr_fail(error, ORR_FORBIDDEN, "a client on another machine may only be a \"viewer\"");
+static parcel *parcel_from(client *from, parcel_type type) {
+    parcel *made = parcel_create(type);
+    made->client = from;
+    made->grant = &from->session.grant;
+    made->author = from->author;
+    return made;
+}
+
+parcel *client_request(client *from, const orr_message *message, orr_bytes payload) {
+    parcel *request = parcel_from(from, REQUEST_PARCEL);
+    request->asks = message->type;
+    request->verdict.seq = message->seq;
+    orr_buffer_append(&request->bytes, payload.data, payload.size);
+    count_parcel(request, 1);
+    return request;
+}
+
+// For a join or a leave.
+static void send_to_room(client *from, room *to, parcel_type type) {
+    parcel *sent = parcel_from(from, type);
+    sent->seat = from->seat;
+    count_parcel(sent, 1);
+    hub_send(to, sent, true);
+}
+
+static void free_if_done(client *self) {
+    if (self->closed && self->unanswered.messages == 0) orr_free(self);
+}
+
+void client_release_parcel(parcel *done) {
+    if (done->client) {
+        count_parcel(done, -1);
+        free_if_done(done->client);
+    }
+    parcel_free(done);
+}
+
+void client_refresh(client *self) {
+    room *joined = self->room;
+    if (!joined->closing && !self->wishes.muted &&
+        (!room_keeps_time(joined) || joined->news.status.tick_rate < 20))
+        hub_send(joined, parcel_create(CAPTURE_PARCEL), true);
+}
+
+void client_mute(client *self, bool muted) {
+    if (self->wishes.muted == muted) return;
+    self->wishes.muted = muted;
+    self->room->muted += muted ? 1 : (uint32_t)-1;
+    viewer_mute(self->viewer, muted);
+}
+
+void client_leave_room(client *self) {
+    room *left = self->room;
+    if (!left) return;
+    self->room = NULL;
+    client *moved = left->clients.items[--left->clients.count];
+    left->clients.items[moved->place = self->place] = moved;
+    left->muted -= self->wishes.muted;
+    viewer_remove(self->viewer);
+    self->viewer = NULL;
+    if (self->seat == ORR_NONE) return;
+    log_debug("a player left", LOG_TEXT("match", left->name),
+              LOG_TEXT("player", self->session.grant.player.text));
+    left->seats.items[self->seat].client = NULL;
+    if (!left->closing) send_to_room(self, left, LEAVE_PARCEL);
+    self->seat = ORR_NONE;
+}
+
+void client_dismiss(client *self, orr_status status, const char *reason) {
+    orr_error error;
+    orr_fail(&error, status, "%s", reason);
+    client_leave_room(self);
+    if (!self->closed) link_refuse(self->session.link, &error);
+}
+
+uint32_t clients_drop_revoked(hub *owner, const client *spared) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < owner->clients.count; i++) {
+        client *each = owner->clients.items[i];
+        const char *id = label_text(&each->session.grant.token_id);
+        if (!id || link_is_closing(each->session.link) || !gate_is_revoked(owner->gate, id)) continue;
+        if (each != spared) client_dismiss(each, ORR_UNAUTHORIZED, "the token is revoked");
+        count++;
+    }
+    return count;
+}
+
+static seat *take_seat(client *self, const parcel *join) {
+    room *joined = join->room;
+    while (joined->seats.count <= join->seat) *ORR_APPEND(&joined->seats) = (seat){0};
+    seat *taken = &joined->seats.items[join->seat];
+    if (taken->client) client_dismiss(taken->client, ORR_REPLACED, "another connection has taken this seat");
+    if (join->new_seat) {
+        seat_clear(taken);
+        taken->highest_seq = taken->forgotten_seq = join->seat_seq;
+    }
+    taken->client = self;
+    self->seat = join->seat;
+    log_debug("a player joined", LOG_TEXT("match", joined->name),
+              LOG_TEXT("player", join->grant->player.text));
+    return taken;
+}
+
+static orr_writer *open_welcome(client *self, reply *welcome) {
+    metric_add(&clients, self->session.grant.role, 1);
+    return reply_open_welcome(welcome, &self->session);
+}
+
+static void start_watching(client *self) {
+    const grant *granted = &self->session.grant;
+    viewer_options *wishes = &self->wishes;
+    wishes->link = self->session.link;
+    wishes->audience = (orr_audience){label_text(&granted->player), label_text(&granted->team)};
+    wishes->full_view = granted->full_view;
+    wishes->muted = granted->role == ORR_ADMIN && !wishes->packed && self->room->news.status.lockstep;
+    self->room->muted += wishes->muted;
+    self->viewer = viewer_add(self->room->feed, wishes);
+    client_refresh(self);
+}
+
+void client_finish_join(parcel *join) {
+    client *self = join->client;
+    if (join->verdict.refusal) {
+        if (!self->closed) session_fail(&self->session, ORR_NO_SEQ, join->verdict.refusal);
+        return;
+    }
+    const seat *taken = join->seat != ORR_NONE ? take_seat(self, join) : NULL;
+    self->room = join->room;
+    self->place = self->room->clients.count;
+    *ORR_APPEND(&self->room->clients) = self;
+    if (self->closed || link_is_closing(self->session.link)) {
+        client_leave_room(self);
+        return;
+    }
+    reply welcome;
+    orr_writer *writer = open_welcome(self, &welcome);
+    orr_write_entries_of(writer, orr_buffer_bytes(&join->details));
+    if (taken) orr_write_number(orr_key(writer, "seq"), (double)taken->highest_seq);
+    reply_send(&welcome, &self->session);
+    start_watching(self);
+    link_pause(self->session.link, false);
+}
+
+static bool greet(client *self, const orr_message *hello, orr_reading *reading) {
+    const grant *granted = &self->session.grant;
+    if (!interest_read(hello->interest, &self->wishes.interest, reading)) return false;
+    self->wishes.packed = hello->encoding == ORR_PACKED;
+    self->wishes.rate = hello->rate;
+    const char *name = hello->match ? hello->match : label_text(&granted->match);
+    room *wanted = hello->lobby ? NULL : name ? room_find(self->hub, name) : room_oldest(self->hub);
+    if (wanted) {
+        // What it sends next waits until the match has let it in, however long that takes.
+        link_admit(self->session.link);
+        link_pause(self->session.link, true);
+        send_to_room(self, wanted, JOIN_PARCEL);
+        return true;
+    }
+    if (name && !hello->lobby)
+        return orr_fail(reading->error, ORR_NOT_FOUND, "there is no match %s", orr_quote(name).text);
+    reply welcome;
+    orr_write_null(orr_key(open_welcome(self, &welcome), "match"));
+    reply_send(&welcome, &self->session);
     return true;
 }
 
-static void welcome(client *to, const orr_message *hello) {
-    hub *self = to->hub;
-    to->welcomed = true;
-    to->role = hello->role;
-    to->rate = hello->rate;
-    to->link.frame_limit = ORR_MAX_FRAME_BYTES;
-    self->audience++;
-    ticker_set_audience(self->ticker, true);
-    orr_frame_welcome(&to->link.backlog, &(orr_welcome){.match = self->match,
-                                                        .role = to->role,
-                                                        .epoch = ORR_FIRST_EPOCH,
-                                                        .tick = ticker_tick(self->ticker),
-                                                        .tick_rate = self->tick_rate,
-                                                        .lockstep = self->given->lockstep});
-    connection_flush(&to->link);
-    broadcast_join(to);
-}
-
-static bool has_room(const workload *load, const workload *most, const orr_message *message, size_t size) {
-    // In lock-step only a step clears waiting commands, so they must not crowd it out.
-    if (message->type == ORR_STEP) return load->steps < most->steps;
-    return load->messages < most->messages && load->bytes + size <= most->bytes;
-}
-
-static bool check_request(const client *from, const orr_message *message, size_t size, orr_error *error) {
-    const hub *self = from->hub;
-    if (message->type == ORR_HELLO)
-        return orr_fail(error, ORR_PROTOCOL_ERROR, "this connection has said hello already");
-    if (message->type > ORR_STEP)
-        return orr_fail(error, ORR_UNSUPPORTED, "\"%s\" is not served", orr_message_names[message->type]);
-    if (from->role != ORR_ADMIN)
-        return orr_fail(error, ORR_FORBIDDEN, "a %s cannot change the match; say hello as an \"admin\"",
-                        orr_role_names[from->role]);
-    if (message->type == ORR_STEP && !self->given->lockstep)
-        return orr_fail(error, ORR_CONFLICT,
-                        "this match keeps its own time; \"step\" needs serve --lockstep");
-    uint64_t horizon = ticker_tick(self->ticker) + (uint64_t)(MAX_SECONDS_AHEAD * self->tick_rate);
-    if (message->tick > horizon)
-        return orr_fail(error, ORR_LIMIT, "\"tick\" is more than an hour ahead; expected at most %" PRIu64,
-                        horizon);
-    return (has_room(&from->unanswered, &MOST_EACH, message, size) &&
-            has_room(&self->unanswered, &MOST_IN_ALL, message, size)) ||
-           orr_fail(error, ORR_LIMIT, "too many messages are unanswered; wait for their acks");
-}
-
-// `sign` is 1 as it comes, and -1 once it is answered.
-static void count_request(const parcel *request, int sign) {
-    workload *loads[] = {&request->client->unanswered, &request->client->hub->unanswered};
-    for (size_t i = 0; i < ORR_COUNT_OF(loads); i++) {
-        loads[i]->messages += (size_t)sign;
-        loads[i]->steps += (size_t)sign * (request->type == STEP_PARCEL);
-        loads[i]->bytes += (size_t)sign * request->bytes.size;
-    }
-}
-
-// The ticker decodes the bytes again when they are due. They are far smaller than a decoded command.
-static void submit(client *from, const orr_message *message, orr_bytes payload) {
-    parcel *request = parcel_create(message->type == ORR_STEP ? STEP_PARCEL : COMMAND_PARCEL);
-    request->client = from;
-    request->author = from->name;
-    request->seq = message->seq;
-    request->tick = message->tick;
-    request->count = message->ticks;
-    orr_buffer_append(&request->bytes, payload.data, payload.size);
-    count_request(request, 1);
-    ticker_submit(from->hub->ticker, request);
-}
-
-static void on_frame(connection *link, orr_bytes payload) {
-    client *from = (client *)link;
-    hub *self = from->hub;
-    orr_arena_reset(&self->arena);
+static void on_message(void *user, orr_bytes payload) {
+    client *self = user;
+    orr_arena_reset(&self->hub->arena);
+    orr_error error;
+    orr_reading reading = {.arena = &self->hub->arena, .error = &error};
     orr_message message;
-    orr_error error;
-    bool good = orr_read_message(payload, &message, &(orr_reading){.arena = &self->arena, .error = &error}) &&
-                check_match(self, &message, &error);
-    if (!from->welcomed) {
-        if (good && check_hello(from, &message, &error))
-            welcome(from, &message);
-        else
-            connection_refuse(link, &error);
-    } else if (good && check_request(from, &message, payload.size, &error)) {
-        submit(from, &message, payload);
-    } else {
-        connection_send_error(link, message.seq, &error);
-    }
+    const orr_value *map = session_receive(&self->session, payload, &reading);
+    if (!map || !session_read(&self->session, map, &message, &reading)) return;
+    bool good = atomic_load(&self->hub->stage.stopping)
+                    ? orr_fail(&error, ORR_ENDED, "the daemon is stopping")
+                : message.type == ORR_HELLO ? greet(self, &message, &reading)
+                                            : request_serve(self, &message, payload, &error);
+    if (!good) session_fail(&self->session, message.seq, &error);
 }
 
-static void on_ready(connection *link) {
-    broadcast_offer((client *)link);
+static void *on_opened(void *user, net_link *link) {
+    hub *owner = user;
+    client *self = orr_alloc(sizeof *self);
+    self->session = (session){.gate = owner->gate, .link = link};
+    self->hub = owner;
+    self->seat = ORR_NONE;
+    self->index = owner->clients.count;
+    snprintf(self->author, sizeof self->author, "client-%" PRIu64, ++owner->clients_ever);
+    *ORR_APPEND(&owner->clients) = self;
+    return self;
 }
 
-static void free_if_done(client *which) {
-    if (which->closed && which->unanswered.messages == 0) orr_free(which);
+static void on_drained(void *user) {
+    const client *self = user;
+    if (self->viewer) viewer_drained(self->viewer);
 }
 
-static void on_closed(connection *link) {
-    client *gone = (client *)link;
-    hub *self = gone->hub;
-    client *moved = self->clients.items[--self->clients.count];
-    self->clients.items[moved->index = gone->index] = moved;
-    self->audience -= gone->welcomed;
-    ticker_set_audience(self->ticker, self->audience > 0);
-    gone->closed = true;
-    free_if_done(gone);
+static void on_closed(void *user) {
+    client *self = user;
+    hub *owner = self->hub;
+    client_leave_room(self);
+    client *moved = owner->clients.items[--owner->clients.count];
+    owner->clients.items[moved->index = self->index] = moved;
+    if (self->session.welcomed) metric_add(&clients, self->session.grant.role, -1);
+    self->closed = true;
+    free_if_done(self);
 }
 
-void hub_accept(hub *self, uv_stream_t *listener) {
-    static const connection_handlers handlers = {on_frame, on_ready, on_closed};
-    client *added = orr_alloc(sizeof *added);
-    added->hub = self;
-    added->index = self->clients.count;
-    added->hello_deadline_ms = uv_now(listener->loop) + HELLO_WITHIN_MS;
-    snprintf(added->name, sizeof added->name, "client-%" PRIu64, ++self->clients_ever);
-    *ORR_APPEND(&self->clients) = added;
-    if (!connection_accept(&added->link, listener, &handlers) || self->clients.count <= self->max_clients)
-        return;
-    orr_error error;
-    orr_fail(&error, ORR_LIMIT, "the daemon is full; the limit is %u clients", self->max_clients);
-    connection_refuse(&added->link, &error);
-}
-
-static void answer(parcel *request) {
-    client *to = request->client;
-    if (request->outcome.error.status == ORR_OK)
-        orr_frame_ack(&to->link.backlog,
-                      &(orr_ack){request->seq, request->tick, request->outcome.id, request->unrecorded});
-    else
-        orr_frame_error(&to->link.backlog, request->seq, &request->outcome.error);
-    connection_flush(&to->link);
-    count_request(request, -1);
-    parcel_release(request);
-    free_if_done(to);
-}
-
-static void answer_what_is_written(hub *self) {
-    scribe_progress progress = scribe_get_progress(self->recorder);
-    while (self->unwritten.first && self->unwritten.first->tick <= progress.settled_tick) {
-        parcel *request = queue_pop(&self->unwritten);
-        request->unrecorded = progress.lost_tick > 0 && request->tick <= progress.lost_tick;
-        answer(request);
-    }
-}
-
-void hub_deliver(hub *self) {
-    parcel_queue parcels = ticker_collect(self->ticker);
-    for (parcel *next; (next = queue_pop(&parcels));) {
-        if (next->type == EVENTS_PARCEL)
-            broadcast_events(self, next);
-        else if (next->type == SNAPSHOT_PARCEL)
-            broadcast_snapshot(self, next);
-        else if (self->recorder && !next->unrecorded)
-            queue_push(&self->unwritten, next);
-        else
-            answer(next);
-    }
-    if (self->recorder) answer_what_is_written(self);
-}
-
-void hub_sweep(hub *self) {
-    for (uint32_t i = 0; i < self->clients.count; i++) {
-        client *each = self->clients.items[i];
-        connection_sweep(&each->link);
-        if (each->welcomed || each->link.finishing ||
-            uv_now(each->link.socket.loop) < each->hello_deadline_ms)
-            continue;
-        orr_error error;
-        orr_fail(&error, ORR_PROTOCOL_ERROR, "no \"hello\" came within %d seconds", HELLO_WITHIN_MS / 1000);
-        connection_refuse(&each->link, &error);
-    }
-}
-
-void hub_dismiss_all(hub *self) {
-    for (uint32_t i = 0; i < self->clients.count; i++) connection_finish(&self->clients.items[i]->link);
-}
-
-void hub_free(hub *self) {
-    ORR_RELEASE_ARRAY(&self->clients);
-    orr_arena_free(&self->arena);
-    orr_buffer_free(&self->event_log);
-    parcel_release(self->latest);
-}
+const link_handlers client_handlers = {on_opened, on_message, on_drained, on_closed};

@@ -1,48 +1,78 @@
-// What passes between the network thread and the ticker. One thread owns a parcel at a time.
+// What passes between the network thread and a match. One side owns a parcel at a time.
 #pragma once
 
-#include "base/memory.h"
-#include "orrery/command.h"
+#include "server/daemon/gate.h"
+#include "server/net/blob.h"
+
+#include <uv.h>
 
 typedef enum parcel_type {
-    COMMAND_PARCEL, // these two go to the ticker, and come back answered
-    STEP_PARCEL,
-    EVENTS_PARCEL, // these two come from it
-    SNAPSHOT_PARCEL,
+    // These go to the match. Each comes back once, answered.
+    REQUEST_PARCEL,
+    JOIN_PARCEL,
+    LEAVE_PARCEL,
+    CAPTURE_PARCEL, // asks for a frame, though no tick may be coming
+    RELOAD_PARCEL,
+    // These come from it.
+    FRAME_PARCEL,
+    NEWS_PARCEL,
+    RECORDER_PARCEL, // one that it is done with
+    GONE_PARCEL,     // its last
 } parcel_type;
+
+typedef struct match_news {
+    orr_match_status status;
+    bool ended;
+} match_news;
+
+// All of an answer that a resent request gets again.
+typedef struct verdict {
+    uint64_t seq, tick;
+    orr_id id;          // that a spawn made, or 0
+    orr_error *refusal; // owned; NULL for an ack
+    bool unrecorded;
+} verdict;
 
 typedef struct parcel {
     struct parcel *next;
     parcel_type type;
-    struct client *client; // who asked, or NULL; only the network thread looks inside
+
+    // Only the network thread looks inside these three.
+    struct room *room;
+    struct client *client;  // who sent it, or NULL. It lasts until the parcel is back
+    struct parcel *resends; // of this request, which wait for its answer
+
+    grant *grant; // the client's; a join fills in the player, if the match had to choose
     const char *author;
-    uint64_t seq;
-    uint64_t tick;    // when a command is due, or 0; in all that the ticker sends, when it happened
-    uint64_t count;   // of the ticks to step, or of the events
-    orr_buffer bytes; // msgpack: the client's message, the events, or the snapshot without its events
-    orr_outcome outcome;
-    bool unrecorded;  // the recording has a gap at this tick
-    bool final;       // a snapshot of a match that has ended
-    uint32_t holders; // a snapshot is shared by the writes that send it
+    uint32_t seat; // or ORR_NONE
+    orr_message_type asks;
+    uint64_t due_tick; // of a command or an input
+    uint32_t weight;   // how many commands and rays it has
+    bool by_feed;      // a step whose snapshot the feed sends
+    orr_buffer bytes;  // the message. The match decodes it again when it is due, as that takes far more room
+
+    verdict verdict;
+    orr_buffer details;        // a msgpack map of more entries for the ack or the welcome, or empty
+    blob *snapshot;            // that goes before the ack, or NULL
+    struct recorder *recorder; // that must have written the verdict's tick first, or NULL
+    union {
+        struct frame *frame;
+        struct simulation *fresh; // to reload; owned
+        match_news news;
+        uint64_t seat_seq; // a join: the seat's last
+    };
+    bool new_seat;   // a join: nothing that was known of a seat of this number holds
+    bool no_advance; // a step that took no tick
 } parcel;
 
-static inline parcel *parcel_create(parcel_type type) {
-    parcel *created = orr_alloc(sizeof *created);
-    created->type = type;
-    created->holders = 1;
-    return created;
-}
+parcel *parcel_create(parcel_type type);
+void parcel_free(parcel *self);
+// Sets its refusal, unless it has one. `error` is copied.
+void parcel_refuse(parcel *self, const orr_error *error);
 
-static inline parcel *parcel_hold(parcel *held) {
-    held->holders++;
-    return held;
-}
-
-// NULL is allowed.
-static inline void parcel_release(parcel *held) {
-    if (!held || --held->holders > 0) return;
-    orr_buffer_free(&held->bytes);
-    orr_free(held);
+// Whether the sender may do all. What the daemon itself sends may.
+static inline bool parcel_is_admins(const parcel *self) {
+    return !self->grant || self->grant->role == ORR_ADMIN;
 }
 
 // First in, first out. Starts as {0}.
@@ -50,21 +80,21 @@ typedef struct parcel_queue {
     parcel *first, *last;
 } parcel_queue;
 
-static inline void queue_push(parcel_queue *queue, parcel *added) {
-    added->next = NULL;
-    *(queue->first ? &queue->last->next : &queue->first) = added;
-    queue->last = added;
-}
-
+void queue_push(parcel_queue *queue, parcel *added);
 // NULL if it is empty.
-static inline parcel *queue_pop(parcel_queue *queue) {
-    parcel *first = queue->first;
-    if (first) queue->first = first->next;
-    return first;
-}
+parcel *queue_pop(parcel_queue *queue);
+// Moves all of `from` to the end of `to`.
+void queue_splice(parcel_queue *to, parcel_queue *from);
 
-static inline parcel_queue queue_take_all(parcel_queue *queue) {
-    parcel_queue taken = *queue;
-    *queue = (parcel_queue){0};
-    return taken;
-}
+// A queue that threads share. They hold its lock only to pass pointers.
+typedef struct mailbox {
+    uv_mutex_t lock;
+    parcel_queue parcels;
+} mailbox;
+
+void mailbox_open(mailbox *self);
+void mailbox_close(mailbox *self);
+// Each empties where the parcels were.
+void mailbox_put(mailbox *self, parcel_queue *from);
+void mailbox_take(mailbox *self, parcel_queue *to);
+bool mailbox_is_empty(mailbox *self);

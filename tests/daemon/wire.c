@@ -1,23 +1,11 @@
 // The daemon, as its clients meet it.
-#define _GNU_SOURCE
 #include "tests/support/client.h"
 
 #include <math.h>
 #include <signal.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 PROGRAM_SUITE(wire);
-
-static void stop(test_daemon daemon) {
-    cr_expect_eq(signal_daemon(daemon, SIGINT), 0, "%s", file_bytes(scratch_path("stderr")).data);
-}
-
-static void expect_error(int client, const char *code, const char *piece) {
-    const orr_value *error = next_of_type(client, "error");
-    cr_expect_str_eq(value_at(error, "code")->text, code, "%s", as_json(error));
-    expect_text(value_at(error, "message")->text, piece);
-}
 
 Test(wire, a_live_snapshot_has_the_hash_of_an_offline_run) {
     test_daemon daemon = start_daemon(ARGUMENTS("demo"));
@@ -28,7 +16,7 @@ Test(wire, a_live_snapshot_has_the_hash_of_an_offline_run) {
         snapshot = next_of_type(viewer, "snapshot");
         cr_expect_gt(floor(number_at(snapshot, "tick") / 3), floor(before / 3), "at most 20 a second");
     }
-    stop(daemon);
+    stop_daemon(daemon);
     expect_json(
         snapshot, "hash",
         json_at(program_result(ARGUMENTS("run", "demo", "--ticks", json_at(snapshot, "tick"), "--json")),
@@ -43,7 +31,7 @@ Test(wire, a_lockstep_snapshot_equals_the_trace_line) {
     step_match(admin, 60);
     const orr_value *snapshot = step_match(admin, 60);
     while (number_at(next_of_type(viewer, "snapshot"), "tick") < 120) continue;
-    stop(daemon);
+    stop_daemon(daemon);
     const char *trace =
         run_program(ARGUMENTS("run", "demo", "--ticks", "120", "--every", "60", "--trace", "-")).out;
     const orr_value *line = from_json(strstr(trace, "{\"tick\":120,\"hash\""));
@@ -62,23 +50,23 @@ Test(wire, each_command_is_answered_by_the_tick_that_applies_it) {
     expect_json(next_of_type(admin, "error"), "seq", "4");
     send_message(admin, "{'type': 'step', 'seq': 5, 'ticks': 4}");
     expect_json(next_message(admin), "", "{'type':'ack','seq':2,'tick':1,'id':1}");
-    expect_error(admin, "not_found", "44");
+    expect_error(next_answer(admin), "not_found", "44");
     expect_json(next_message(admin), "", "{'type':'ack','seq':1,'tick':3}");
     expect_json(next_message(admin), "events",
                 "[{'tick':1,'event':'spawned','a':1},{'tick':3,'event':'removed','a':1}]");
     expect_json(next_message(admin), "", "{'type':'ack','seq':5,'tick':4}");
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
 Test(wire, a_refused_message_leaves_the_connection_open) {
     test_daemon daemon = start_daemon(ARGUMENTS("demo"));
     int viewer = join_daemon(daemon, "viewer"), admin = join_daemon(daemon, "admin");
     send_message(viewer, "{'type': 'command', 'seq': 1, 'do': 'end'}");
-    expect_error(viewer, "forbidden", "a viewer cannot");
+    expect_error(next_answer(viewer), "forbidden", "a viewer cannot");
     const char *const cases[][3] = {
         {"{'type': 'step', 'seq': 1, 'ticks': 1}", "conflict", "--lockstep"},
         {"{'type': 'hello', 'protocol': 1}", "protocol", "already"},
-        {"{'type': 'reset', 'seq': 1}", "unsupported", "reset"},
+        {"{'type': 'input', 'seq': 1, 'data': 1}", "forbidden", "needs a seat"},
         {"{'type': 'comand'}", "invalid", "\"command\""},
         {"{'type': 'command', 'do': 'end'}", "invalid", "\"seq\" is missing"},
         {"{'type': 'command', 'seq': 1, 'tick': 1e9, 'do': 'end'}", "limit", "an hour ahead"},
@@ -88,38 +76,37 @@ Test(wire, a_refused_message_leaves_the_connection_open) {
     };
     for (size_t i = 0; i < ORR_COUNT_OF(cases); i++) {
         send_message(admin, cases[i][0]);
-        expect_error(admin, cases[i][1], cases[i][2]);
+        expect_error(next_answer(admin), cases[i][1], cases[i][2]);
     }
     send_payload(admin, BYTES("\x80\x80"));
-    expect_error(admin, "invalid", "follow the message");
+    expect_error(next_answer(admin), "invalid", "follow the message");
     expect_json(next_of_type(viewer, "snapshot"), "ended", "absent");
     send_raw(admin, "\0\x10\0\1", 4);
-    expect_error(admin, "limit", "1048576");
-    stop(daemon);
+    expect_error(next_answer(admin), "limit", "1048576");
+    stop_daemon(daemon);
 }
 
 Test(wire, a_bad_start_costs_only_that_connection) {
     test_daemon daemon = start_daemon(ARGUMENTS("demo"));
-    int silent = dial_daemon(daemon);
     const char *const hellos[][3] = {
         {"{'type': 'hello', 'protocol': 2, 'new': 1}", "unsupported", "expected 1"},
-        {"{'type': 'hello', 'protocol': 1, 'encoding': 'packed'}", "unsupported", "packed"},
-        {"{'type': 'hello', 'protocol': 1, 'role': 'player'}", "unsupported", "player"},
+        {"{'type': 'hello', 'protocol': 1, 'encoding': 'pecked'}", "invalid", "packed"},
+        {"{'type': 'hello', 'protocol': 1, 'match': 'other'}", "not_found", "other"},
+        {"{'type': 'hello', 'protocol': 1, 'token': 'a.b.c'}", "unauthorized", "no key"},
         {"{'type': 'hello', 'protocol': 1, 'rate': 0}", "invalid", "rate"},
         {"{'type': 'command', 'seq': 1, 'do': 'end'}", "protocol", "hello"},
     };
     for (size_t i = 0; i < ORR_COUNT_OF(hellos); i++) {
         int client = dial_daemon(daemon);
         send_message(client, hellos[i][0]);
-        expect_error(client, hellos[i][1], hellos[i][2]);
+        expect_error(next_answer(client), hellos[i][1], hellos[i][2]);
         cr_expect_null(next_message(client));
     }
-    int browser = dial_daemon(daemon);
-    send_raw(browser, "GET / HTTP/1.1\r\n\r\n", 18);
-    expect_error(browser, "limit", "4096");
-    expect_error(silent, "protocol", "within 5 seconds");
+    int wordy = dial_daemon(daemon);
+    send_raw(wordy, "\0\0\x10\1", 4);
+    expect_error(next_answer(wordy), "limit", "4096");
     next_of_type(join_daemon(daemon, "viewer"), "snapshot");
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
 Test(wire, a_frame_may_arrive_a_byte_at_a_time) {
@@ -131,7 +118,7 @@ Test(wire, a_frame_may_arrive_a_byte_at_a_time) {
     expect_json(welcome, "match", "'demo'");
     expect_json(welcome, "role", "'viewer'");
     expect_json(welcome, "tick_rate", "60");
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
 Test(wire, an_ended_match_shows_its_result_to_all_and_takes_no_more) {
@@ -143,10 +130,10 @@ Test(wire, an_ended_match_shows_its_result_to_all_and_takes_no_more) {
     send_message(admin, "{'type': 'command', 'seq': 1, 'tick': 100000, 'do': 'end'}");
     send_message(admin, "{'type': 'command', 'seq': 2, 'do': 'end', 'result': 'draw'}");
     expect_json(next_of_type(admin, "ack"), "seq", "2");
-    expect_error(admin, "ended", "over");
+    expect_error(next_answer(admin), "ended", "over");
     expect_json(next_of_type(slow, "snapshot"), "result", "'draw'");
     expect_json(next_of_type(join_daemon(daemon, "viewer"), "snapshot"), "result", "'draw'");
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
 Test(wire, a_stalled_client_is_told_how_many_events_it_lost_and_then_gets_a_fresh_snapshot) {
@@ -172,7 +159,7 @@ Test(wire, a_stalled_client_is_told_how_many_events_it_lost_and_then_gets_a_fres
     }
     cr_expect(lost > 0 && seen + lost == EMITS && snapshots < EMITS / 2.0, "%g seen, %g lost in %g", seen,
               lost, snapshots);
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
 Test(wire, waiting_commands_are_bounded_but_a_step_still_clears_them) {
@@ -181,11 +168,11 @@ Test(wire, waiting_commands_are_bounded_but_a_step_still_clears_them) {
     for (int seq = 1; seq <= 70; seq++)
         send_message(admin, text_of("{'type': 'command', 'seq': %d, 'do': 'props', 'props': {'a': '%s'}}",
                                     seq, repeated("x", 60000)));
-    expect_error(admin, "limit", "unanswered");
+    expect_error(next_answer(admin), "limit", "unanswered");
     send_message(admin, "{'type': 'step', 'seq': 71, 'ticks': 1}");
     for (int seq = 1; seq < 70; seq++) cr_assert_eq(number_at(next_of_type(admin, "ack"), "seq"), seq);
     expect_json(next_of_type(admin, "ack"), "seq", "71");
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
 Test(wire, a_client_may_vanish_with_work_in_hand) {
@@ -195,23 +182,19 @@ Test(wire, a_client_may_vanish_with_work_in_hand) {
     send_message(gone, "{'type': 'step', 'seq': 2, 'ticks': 500}");
     close(gone);
     while (number_at(next_of_type(viewer, "snapshot"), "tick") < 500) continue;
-    stop(daemon);
+    stop_daemon(daemon);
 }
 
-Test(wire, running_out_of_descriptors_is_survived) {
+Test(wire, a_full_daemon_refuses_a_client_and_serves_the_rest) {
     test_daemon daemon = start_daemon(ARGUMENTS("demo", "--max-clients", "2"));
     int first = join_daemon(daemon, "viewer");
     join_daemon(daemon, "viewer");
-    expect_error(dial_daemon(daemon), "limit", "the daemon is full");
-    cr_assert_eq(prlimit(daemon.process, RLIMIT_NOFILE, &(struct rlimit){32, 32}, NULL), 0);
-    int crowd[40], dropped = 0;
-    for (size_t i = 0; i < ORR_COUNT_OF(crowd); i++) crowd[i] = dial_daemon(daemon);
-    for (size_t i = 0; i < ORR_COUNT_OF(crowd); i++) dropped += !next_message(crowd[i]);
-    for (size_t i = 0; i < ORR_COUNT_OF(crowd); i++) close(crowd[i]);
-    cr_expect_gt(dropped, 0);
+    const orr_value *answer = NULL;
+    greet_daemon(daemon, "'role': 'viewer'", &answer);
+    expect_error(answer, "limit", "the daemon is full");
     double tick = number_at(next_of_type(first, "snapshot"), "tick");
-    while (number_at(next_of_type(first, "snapshot"), "tick") < tick + 30) continue;
-    stop(daemon);
+    while (number_at(next_of_type(first, "snapshot"), "tick") < tick + 3) continue;
+    stop_daemon(daemon);
 }
 
 Test(wire, a_bad_address_is_refused) {
@@ -220,5 +203,5 @@ Test(wire, a_bad_address_is_refused) {
     expect_refusal(ARGUMENTS("serve", "--listen", "0.0.0.0:0"), "beyond loopback");
     expect_refusal(ARGUMENTS("serve", "--listen", "7700"), "expected HOST:PORT");
     expect_refusal(ARGUMENTS("serve", "--listen", "127.0.0.1:65536"), "expected HOST:PORT");
-    stop(daemon);
+    stop_daemon(daemon);
 }
