@@ -20,8 +20,7 @@ static void write_or_null(orr_writer *writer, const char *key, bool known, uint6
         orr_write_null(orr_key(writer, key));
 }
 
-static void print_json(const parting *found, const char *const *paths) {
-    (void)paths;
+static void print_json(const parting *found) {
     const orr_difference *difference = &found->difference;
     json_result result;
     orr_writer *writer = result_open(&result);
@@ -95,7 +94,8 @@ static exit_status diff_main(const void *options, const char *const *operands) {
     parting found = {0};
     bool good = orr_outline_open(&both[0].outline, operands[0], &error) &&
                 orr_outline_open(&both[1].outline, operands[1], &error) && parting_find(&found, both, &error);
-    if (good) (given->json ? print_json : print_text)(&found, operands);
+    if (good && given->json) print_json(&found);
+    if (good && !given->json) print_text(&found, operands);
     for (int side = 0; side < 2; side++) {
         if (good) mention_truncation(&both[side].outline);
         playback_close(&both[side]);

@@ -22,7 +22,6 @@ bool range_in_segment(const tick_range *range, const orr_segment *segment, uint6
 }
 
 bool range_settle(tick_range *range, const orr_outline *outline, orr_error *error) {
-    range->has_to = range->has_to || range->to > 0;
     if (range->has_to && range->from > range->to)
         return orr_fail(error, ORR_INVALID,
                         "orrery: \"--to\" is %" PRIu64 "; expected at least \"--from\", %" PRIu64, range->to,

@@ -18,8 +18,24 @@ static void write_rounded(orr_writer *writer, double value) {
     orr_write_number(writer, round(value) + 0.0);
 }
 
+// Once a hidden body has gone, only this says who could see it.
+static void write_hidden_removal(const orr_event *event, orr_writer *writer) {
+    orr_open_map(writer);
+    orr_write_number(orr_key(writer, "tick"), (double)event->tick);
+    orr_write_string(orr_key(writer, "event"), orr_event_name(event->type));
+    orr_write_number(orr_key(writer, "a"), (double)event->a);
+    orr_open_list(orr_key(writer, "to"));
+    for (uint32_t i = 0; i < event->to.count; i++) orr_write_string(writer, event->to.names[i]);
+    orr_close(writer);
+    orr_close(writer);
+}
+
 void orr_write_tracked_event(const orr_event *event, orr_buffer *out) {
     orr_writer writer = {.encoding = &orr_msgpack, .out = out};
+    if (event->type == ORR_REMOVED && event->to.count > 0) {
+        write_hidden_removal(event, &writer);
+        return;
+    }
     if ((event->type != ORR_CONTACT_BEGIN && event->type != ORR_CONTACT_END) || event->part_a ||
         event->part_b) {
         orr_write_event(event, &writer);
