@@ -4,6 +4,7 @@
 // usage: recording_cost SCENE FOLDER TICKS. It prints JSON, in microseconds of CPU a tick.
 #include "server/record/recorder.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 

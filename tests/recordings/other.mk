@@ -8,7 +8,8 @@ $(BUILD)/obj/%.other.o: %.c make/engine.mk
 	$(COMPILE) -include tests/determinism/other_version.h -c $< -o $@
 
 $(BUILD)/orrery-other: $(call objects_of,server/main.c tests/determinism/other_physics.c) \
-		$(VERSIONED_OBJECTS:.o=.other.o) $(filter-out $(VERSIONED_OBJECTS),$(SERVER_OBJECTS) $(LIBRARY_OBJECTS))
-	@$(LINK) -Wl,--wrap=orr_world_step $(SERVER_LIBS)
+		$(VERSIONED_OBJECTS:.o=.other.o) $(filter-out $(VERSIONED_OBJECTS),$(SERVER_OBJECTS) $(LIBRARY_OBJECTS)) \
+		| $(BUILD)/orrery
+	@$(LINK) $(BUILD)/embedded/*.o -Wl,--wrap=orr_world_step $(SERVER_LIBS)
 
 test-c: $(BUILD)/orrery-other
