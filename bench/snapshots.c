@@ -55,7 +55,7 @@ typedef struct bench {
 
 static size_t write_snapshot(bench *self, reader *for_whom) {
     orr_writer writer;
-    letter snapshot;
+    letter snapshot = {0};
     pieces parts = {0};
     studio_write(&self->studio, for_whom, &writer, &snapshot);
     letter_pieces(&snapshot, &parts);

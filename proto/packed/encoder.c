@@ -31,13 +31,14 @@ struct orr_encoder {
     ORR_ARRAY(shared_def) defs;
     orr_index defs_by_hash; // which gives an index plus one
     orr_indices spare_defs;
+    orr_buffer corrections; // of the delta in the making
 };
 
 // One delta in the making.
 typedef struct draft {
     orr_encoder *encoder;
     orr_pace pace;
-    orr_buffer corrections, defs, edits;
+    orr_buffer defs, edits;
     orr_bit_writer bits;
     uint32_t correction_count, def_count, skipped;
     orr_id last_edited;
@@ -59,6 +60,7 @@ void orr_encoder_destroy(orr_encoder *self) {
     orr_free(self->defs.items);
     orr_free(self->spare_defs.items);
     orr_index_free(&self->defs_by_hash);
+    orr_buffer_free(&self->corrections);
     orr_free(self);
 }
 
@@ -245,7 +247,7 @@ static void put_delta(draft *work, orr_buffer *out) {
     orr_put_uint(out, work->pace.stride.span);
     orr_put_ints(out, work->pace.stride.fall, 3);
     orr_put_uint(out, work->correction_count);
-    orr_put_bytes(out, orr_buffer_bytes(&work->corrections));
+    orr_put_bytes(out, orr_buffer_bytes(&work->encoder->corrections));
     if (!work->edits.size) return;
     orr_put_uint(out, work->def_count);
     orr_buffer_append(out, work->defs.data, work->defs.size);
@@ -253,7 +255,8 @@ static void put_delta(draft *work, orr_buffer *out) {
 }
 
 void orr_encoder_advance(orr_encoder *self, const orr_census *now, orr_buffer *out) {
-    draft work = {.encoder = self, .pace = pace_to(self, now), .bits.out = &work.corrections};
+    draft work = {.encoder = self, .pace = pace_to(self, now), .bits.out = &self->corrections};
+    self->corrections.size = 0;
     take_census(&work, now);
     if (self->started && (work.moves || work.correction_count || work.edits.size)) {
         put_delta(&work, out);
@@ -261,7 +264,6 @@ void orr_encoder_advance(orr_encoder *self, const orr_census *now, orr_buffer *o
     }
     self->started = true;
     self->tick = now->tick;
-    orr_buffer_free(&work.corrections);
     orr_buffer_free(&work.defs);
     orr_buffer_free(&work.edits);
     orr_free(work.arrivals.items);

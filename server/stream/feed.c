@@ -114,6 +114,7 @@ static void welcome(viewer *self) {
 
 static void free_viewer(viewer *self) {
     orr_arena_free(&self->names);
+    letter_free(&self->letter);
     orr_free(self->reader.held.items);
     orr_free(self);
 }
@@ -250,7 +251,7 @@ static void finish_order(feed *self) {
         viewer *each = self->mailing.items[i];
         letter_pieces(&each->letter, &self->parts);
         if (each->link) link_send(each->link, self->parts.items, self->parts.count);
-        letter_free(&each->letter);
+        letter_clear(&each->letter);
     }
     if (self->mailing.count) metric_add(&snapshots_sent, 0, self->mailing.count);
     self->mailing.count = 0;

@@ -43,19 +43,17 @@ typedef struct block {
     size_t history_bytes;
 } block;
 
-static void forget_deltas(block *self, uint32_t count) {
-    if (!count) return;
+// The caller gets its update.
+static blob *forget_oldest_delta(block *self) {
     delta *all = self->history.items;
-    for (uint32_t i = 0; i < count; i++) {
-        self->history_bytes -= all[i].update->bytes.size;
-        blob_release(all[i].update);
-    }
-    self->history.count -= count;
-    memmove(all, all + count, self->history.count * sizeof *all);
+    blob *update = all[0].update;
+    self->history_bytes -= update->bytes.size;
+    memmove(all, all + 1, --self->history.count * sizeof *all);
+    return update;
 }
 
 static void free_block(block *self) {
-    forget_deltas(self, self->history.count);
+    for (uint32_t i = 0; i < self->history.count; i++) blob_release(self->history.items[i].update);
     blob_release(self->key_frame);
     orr_encoder_destroy(self->encoder);
     orr_free(self->history.items);
@@ -165,9 +163,8 @@ void layout_deal(layout *self, const frame *now) {
     renumber(self);
 }
 
-// Takes the update that has just been encoded.
-static blob *as_msgpack(layout *self) {
-    blob *made = blob_create();
+// Moves the update that has just been encoded into an empty blob.
+static blob *as_msgpack(layout *self, blob *made) {
     orr_write_bytes(&(orr_writer){.encoding = &orr_msgpack, .out = &made->bytes},
                     orr_buffer_bytes(&self->update));
     self->update.size = 0;
@@ -175,13 +172,16 @@ static blob *as_msgpack(layout *self) {
 }
 
 static void remember_delta(layout *self, block *which) {
-    delta *added = ORR_APPEND(&which->history);
-    *added = (delta){which->version, as_msgpack(self)};
-    which->history_bytes += added->update->bytes.size;
     size_t budget = self->type == FOR_TRACK ? 0 : which->members.count * KEY_BYTES_PER_ROW + LEAST_KEY_BYTES;
-    while (which->history.count > ORR_MAX_UPDATES_OF_BLOCK ||
-           (which->history.count > 1 && which->history_bytes > budget))
-        forget_deltas(which, 1);
+    blob *spare = NULL;
+    while (which->history.count == ORR_MAX_UPDATES_OF_BLOCK ||
+           (which->history.count && which->history_bytes + self->update.size > budget)) {
+        blob_release(spare);
+        spare = forget_oldest_delta(which);
+    }
+    delta *added = ORR_APPEND(&which->history);
+    *added = (delta){which->version, as_msgpack(self, blob_recycle(spare))};
+    which->history_bytes += added->update->bytes.size;
 }
 
 static orr_precision precision_of(const layout *self) {
@@ -222,7 +222,7 @@ static void write_block(layout *self, block *which, uint64_t held, letter *to, l
     }
     if (!which->key_frame) {
         orr_encoder_key(which->encoder, &self->update);
-        which->key_frame = as_msgpack(self);
+        which->key_frame = as_msgpack(self, blob_create());
     }
     enclose(to, list, which->key_frame);
 }

@@ -6,21 +6,39 @@
 enum {
     EMPTY_MAP = 0x80, // and its count is added
     LONGEST_LIST_HEADER = 5,
+    MOST_KEPT_BYTES = 4096,
     LEAST_SHARED_BYTES = 512, // less is quicker to copy
 };
 
+blob *blob_recycle(blob *used) {
+    if (used && atomic_load_explicit(&used->holders, memory_order_acquire) == 1) {
+        used->bytes.size = 0;
+        return used;
+    }
+    blob_release(used);
+    return blob_create();
+}
+
 void letter_open(letter *self, orr_writer *writer) {
-    *self = (letter){.own = blob_create(), .writer = writer};
+    self->own = blob_recycle(self->own);
+    self->writer = writer;
     writer->encoding = &orr_msgpack;
     writer->out = &self->own->bytes;
     writer->depth = 0;
     *orr_buffer_extend(writer->out, 1) = EMPTY_MAP;
 }
 
-void letter_free(letter *self) {
+void letter_clear(letter *self) {
     for (uint32_t i = 0; i < self->enclosures.count; i++)
         blob_release(self->enclosures.items[i].shared.owner);
-    orr_free(self->enclosures.items);
+    ORR_RELEASE_ARRAY(&self->enclosures);
+    if (!self->own || self->own->bytes.capacity <= MOST_KEPT_BYTES) return;
+    blob_release(self->own);
+    self->own = NULL;
+}
+
+void letter_free(letter *self) {
+    letter_clear(self);
     blob_release(self->own);
     *self = (letter){0};
 }

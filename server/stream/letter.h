@@ -5,11 +5,16 @@
 #include "schema/writer.h"
 #include "server/net/blob.h"
 
+// An empty blob: the same one if nobody else holds it any more, since a small match's snapshots would
+// otherwise cost more to allocate than to write. NULL is allowed.
+blob *blob_recycle(blob *used);
+
 typedef struct enclosure {
     size_t at; // in the letter's own bytes
     piece shared;
 } enclosure;
 
+// Starts as {0}, and can be written again and again.
 typedef struct letter {
     blob *own;
     ORR_ARRAY(enclosure) enclosures;
@@ -18,7 +23,8 @@ typedef struct letter {
 
 // The writer is only lent, for as long as the letter is being written.
 void letter_open(letter *self, orr_writer *writer);
-// Frees it. One that is all zero is allowed.
+// Lets go of what it shares, and of its own bytes unless they are few enough to keep the room for.
+void letter_clear(letter *self);
 void letter_free(letter *self);
 
 // Starts an entry, of which there may be 15. Write one value next.

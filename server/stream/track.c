@@ -36,7 +36,7 @@ void track_write(track_writer *self, const frame *next, bool whole, orr_buffer *
     whole |= !self->started;
     self->started = true;
     orr_writer writer;
-    letter entry;
+    letter entry = {0};
     letter_open(&entry, &writer);
     orr_write_number(letter_key(&entry, "tick"), (double)next->tick);
     if (whole) {
