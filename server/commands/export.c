@@ -58,7 +58,8 @@ static bool open_output(exporter *self, const char *path, orr_error *error) {
     }
     self->file_name = on_stdout ? "standard output" : path;
     self->file = on_stdout ? stdout : fopen(path, "we");
-    if (!on_stdout) self->bar = progress_start();
+    self->bar = progress_start();
+    if (on_stdout) self->bar.on_terminal = false; // it would be drawn among the rows
     return self->file || refuse_output(path, error);
 }
 

@@ -4,7 +4,6 @@
 #include "server/record/archive_state.h"
 #include "server/record/folder.h"
 
-#define DEFAULT_TRACK_RATE 20
 #define DEFAULT_BUFFER_MIB 128
 #define TEXT_OF(number) #number
 #define AS_TEXT(macro) TEXT_OF(macro)

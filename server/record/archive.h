@@ -5,6 +5,8 @@
 
 #include "server/command_line.h"
 
+#define DEFAULT_TRACK_RATE 12
+
 typedef struct record_options {
     const char *folder; // or NULL: nothing is recorded
     bool resume;

@@ -6,11 +6,12 @@
 
 #include "formats/recording/summary.h"
 #include "orrery/state.h"
+#include "server/record/archive.h"
 #include "server/record/filming.h"
 
 #include <math.h>
 
-enum { WRITE_AT_BYTES = 1 << 20, FRAMES_A_SECOND = 20 };
+enum { WRITE_AT_BYTES = 1 << 20 };
 
 typedef struct excerpt {
     playback *source;
@@ -113,7 +114,7 @@ static bool take_frame(excerpt *self, uint64_t tick, uint64_t from, uint64_t to)
         self->frame_tick = tick;
         return true;
     }
-    uint64_t period = (uint64_t)fmax(1, round(segment_of(self)->about.tick_rate / FRAMES_A_SECOND));
+    uint64_t period = (uint64_t)fmax(1, round(segment_of(self)->about.tick_rate / DEFAULT_TRACK_RATE));
     bool due = recorded || tick == from || tick == to || (!segment_of(self)->has_track && tick % period == 0);
     return !due || film_anew(self, tick);
 }

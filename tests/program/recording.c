@@ -47,20 +47,34 @@ static uint64_t little_endian(const uint8_t *bytes, int size) {
     return value;
 }
 
+static orr_bytes primer_in_the_manual(void) {
+    const char *hex = strstr((const char *)file_bytes("docs/recordings.md").data, "```primer\n");
+    cr_assert(hex);
+    orr_buffer primer = {0};
+    for (hex = strchr(hex, '\n'); *(hex += *hex == '\n') != '`'; hex += 2)
+        *orr_buffer_extend(&primer, 1) = (uint8_t)strtol(text_of("%.2s", hex), NULL, 16);
+    return keep_bytes(&primer);
+}
+
 // Files in this format exist for ever, so this reads one by the manual alone.
 Test(recording, its_bytes_are_as_the_manual_specifies) {
     orr_bytes file = file_bytes(record_match());
     cr_assert_arr_eq(file.data, "\x89ORR\r\n\x1a\n", 8);
     const char *outline = "";
+    orr_bytes primer = primer_in_the_manual();
+    ZSTD_DCtx *zstd = ZSTD_createDCtx();
     for (size_t at = 8, stored = 0; at < file.size; at += 36 + stored) {
         const uint8_t *header = file.data + at;
         stored = little_endian(header + 8, 4);
         cr_assert_eq(little_endian(header + 24, 8), XXH3_64bits(header + 36, stored));
         cr_assert_eq(little_endian(header + 32, 4), (uint32_t)XXH3_64bits_withSeed(header, 32, at));
         orr_bytes plain = {header + 36, little_endian(header + 12, 4)};
-        if (little_endian(header + 4, 4) == 1) {
+        uint64_t coding = little_endian(header + 4, 4);
+        if (coding > 0) {
             uint8_t *room = orr_arena_alloc(test_arena(), plain.size);
-            cr_assert_eq(ZSTD_decompress(room, plain.size, plain.data, stored), plain.size);
+            cr_assert_eq(ZSTD_decompress_usingDict(zstd, room, plain.size, plain.data, stored, primer.data,
+                                                   coding == 2 ? primer.size : 0),
+                         plain.size);
             plain.data = room;
         }
         const orr_value *record = orr_msgpack_read(&plain, &(orr_reading){.arena = test_arena()});
@@ -71,6 +85,7 @@ Test(recording, its_bytes_are_as_the_manual_specifies) {
         for (const orr_value *field = record->first; field; field = field->next)
             outline = text_of("%s %s", outline, field->key);
     }
+    ZSTD_freeDCtx(zstd);
     cr_expect_str_eq(outline,
                      "\nSEGM format release simulation_version started match epoch tick_rate tick hash"
                      " scene saved offline\nFILE name data\nSTAT tick hash data\nTICK tick hash"
@@ -121,7 +136,7 @@ Test(recording, good_checksums_do_not_make_its_contents_trusted) {
         {ORR_TICK_CHUNK, 5, "{'script': 'not a patch'}"},
         {ORR_KEY_CHUNK, 0, "{'data': 'not a frame'}"},
         {ORR_KEY_CHUNK, 3, "{'events': 'not events'}"},
-        {ORR_KEY_CHUNK, 2, NULL},
+        {ORR_KEY_CHUNK, 5, NULL},
     };
     for (size_t i = 0; i < ORR_COUNT_OF(edits); i++)
         expect_refusal(ARGUMENTS("verify", edited(path, edits[i])), "is damaged");

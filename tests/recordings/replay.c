@@ -35,7 +35,7 @@ Test(replay, seeking_gives_the_recorded_hash_at_each_stop) {
         expect_json(first.snapshot, "events", json_at(truth, "events"));
         expect_json(second.status, "exact", "false");
         expect_json(second.snapshot, "hash", json_at(truth, "hash"));
-        if (stops[i] != YARD_SPAWN) expect_same_bodies(second.snapshot, truth, stops[i] % 3 ? 0.05 : 0.002);
+        expect_same_bodies(second.snapshot, truth, stops[i] % 5 ? 0.05 : 0.002);
     }
     expect_json(seek_to(tracked, 99999).reply, "tick", "650");
     cr_expect_eq(signal_daemon(daemon, SIGTERM), 0);
@@ -233,4 +233,36 @@ Test(replay, a_folder_is_listed_by_time_and_player) {
         expect_json(await_type(stranger, "error"), "code", "'not_found'");
     }
     cr_expect_eq(signal_daemon(daemon, SIGINT), 0);
+}
+
+Test(replay, it_follows_a_match_that_is_being_written) {
+    test_daemon live =
+        start_daemon(ARGUMENTS(yard_scene(), "--record", scratch_path("matches"), "--lockstep"));
+    int admin = join_with(live, ", 'role': 'admin'", NULL);
+    ask_for(admin, "'type': 'step', 'ticks': 20");
+    const orr_value *welcome = NULL;
+    int client = join_with(start_replay(ARGUMENTS(only_recording())),
+                           ", 'encoding': 'packed', 'paused': true", &welcome);
+    expect_json(welcome, "live", "true");
+    ask_for(client, "'type': 'follow'");
+    ask_for(client, "'type': 'play', 'speed': 16");
+    const orr_value *truth = ask_for(admin, "'type': 'step', 'ticks': 30").snapshot, *seen = NULL;
+    do seen = await_type(client, "snapshot");
+    while (number_at(seen, "tick") < 50);
+    expect_json(seen, "hash", json_at(truth, "hash"));
+    signal_daemon(live, SIGKILL);
+    do seen = await_type(client, "status");
+    while (!value_at(seen, "paused")->boolean);
+    expect_json(seen, "live", "false");
+    expect_json(seen, "last_tick", "50");
+}
+
+Test(replay, a_live_match_that_hides_bodies_is_for_the_full_view_alone) {
+    test_daemon live =
+        start_daemon(ARGUMENTS(scratch_file("fog.json", "{'bodies': [{'sphere': 1, 'visible_to': 'ann'}]}"),
+                               "--record", scratch_path("matches"), "--lockstep"));
+    ask_for(join_with(live, ", 'role': 'admin'", NULL), "'type': 'step', 'ticks': 1");
+    test_daemon daemon = start_replay(ARGUMENTS(only_recording()));
+    expect_json(next_message(join_with(daemon, "", NULL)), "code", "'forbidden'");
+    expect_json(await_type(join_with(daemon, ", 'full_view': true", NULL), "snapshot"), "bodies.0.id", "1");
 }

@@ -10,7 +10,7 @@ enum { YARD_KICK = 20, YARD_SPAWN = 100, YARD_EMIT = 150, YARD_TICKS = 650 };
 const char *yard_scene(void);
 // `more` is further lines for its commands file, or "". The trace is left in the scratch file NAME.trace.
 const char *record_yard(const char *name, const char *more);
-// The same at 60 ticks a second, where the track has every third tick.
+// The same at 60 ticks a second, where the track has every fifth tick.
 const char *record_quick_yard(const char *name);
 
 // Each line of JSON as a value, with NULL after the last.

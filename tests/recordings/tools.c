@@ -54,7 +54,7 @@ Test(recording_tools, the_track_has_every_hash_and_event_and_poses_within_2_mm) 
     size_t seen = 0;
     for (int tick = 0; tick <= YARD_TICKS; tick++) {
         expect_json(poses[tick], "hash", json_at(trace[tick], "hash"));
-        if (tick % 3 == 0 || tick == YARD_TICKS) expect_same_bodies(poses[tick], trace[tick], 0.002);
+        if (tick % 5 == 0) expect_same_bodies(poses[tick], trace[tick], 0.002);
         // The moon coasts, so a point between two of its frames is right too.
         cr_assert_float_eq(number_at(poses[tick], "bodies.3.position.0"),
                            number_at(trace[tick], "bodies.3.position.0"), 0.002);
@@ -122,7 +122,7 @@ Test(recording_tools, diff_names_the_tick_body_and_field_with_both_values) {
 Test(recording_tools, any_cut_verifies_and_shows_its_ticks) {
     const char *path = record_quick_yard("yard.orr"), *cut = scratch_path("cut.orr");
     const orr_value **trace = trace_of(path);
-    const int ranges[][2] = {{0, 650}, {100, 101}, {149, 641}, {300, 600}, {650, 650}};
+    const int ranges[][2] = {{0, 0}, {0, 650}, {100, 101}, {149, 641}, {300, 600}, {650, 650}};
     for (size_t i = 0; i < ORR_COUNT_OF(ranges); i++) {
         int from = ranges[i][0], to = ranges[i][1];
         unlink(cut);
@@ -178,7 +178,8 @@ Test(recording_tools, damage_is_named_by_every_tool_and_the_ticks_before_it_can_
         expect_refusal(ARGUMENTS("diff", whole, path), place);
         expect_refusal(ARGUMENTS("cut", path, copy), place);
         expect_refusal(ARGUMENTS("export", path, "--what", "commands"), place);
-        expect_refusal(ARGUMENTS("export", path, "--from", "350", "--track"), place);
+        expect_refusal(ARGUMENTS("export", path, "--from", "302", "--track"), place);
+        expect_refusal(ARGUMENTS("serve", path, "--from", "350", "--listen", "127.0.0.1:0"), place);
         program_result(ARGUMENTS("cut", path, copy, "--to", "250", "--json"));
         expect_json(program_result(ARGUMENTS("verify", copy, "--json")), "ticks", "250");
         unlink(copy);
@@ -192,4 +193,6 @@ Test(recording_tools, a_match_that_simulates_differently_is_never_passed_off) {
     cr_expect_eq(run.status, 1);
     cr_expect_str_empty(run.out);
     expect_text(run.err, "diverges from it at tick 20");
+    expect_refusal(ARGUMENTS("serve", path, "--from", "25", "--listen", "127.0.0.1:0"),
+                   "diverges from it at tick 20");
 }

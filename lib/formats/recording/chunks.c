@@ -21,7 +21,15 @@ enum {
     HEADER_CHECKSUM = 32,
     HEADER_BYTES = 36
 };
-enum { RAW, ZSTD };
+enum { RAW, ZSTD, PRIMED_ZSTD };
+// A live match writes many small chunks, and each would have to spell out these keys. Files depend on every
+// byte.
+static const char PRIMER[] =
+    "\204\244tick\246author\243seq\244seen\245input\246script\203\244tick\244data\304\202\244tick\246"
+    "blocks\221\304\246events\304\203\242do\245drive\244body\250controls\223\312\244seek\246target"
+    "\223\313\202\244tick\244hash\260\203\244tick\315\244hash\260\250commands\304\202\246author\243"
+    "seq\315\203\242do\245steer\244body\245steer\221\202\242do\250velocity\250velocity\223\312";
+enum { MAX_PRIMED_BYTES = 4096 };
 // The ratio bounds the memory that a small file can make its reader allocate.
 enum { MAX_PLAIN_BYTES = INT32_MAX, MAX_RATIO = 256 };
 enum { WINDOW_BYTES = 4096, KEPT_BYTES = 256 << 10, SECTOR_BYTES = 512 };
@@ -46,12 +54,17 @@ bool orr_chunks_create(orr_chunk_writer *writer, const char *path, orr_error *er
     return writer->tape || orr_blame_file(path, error);
 }
 
+static orr_bytes primer_for(uint64_t coding) {
+    return (orr_bytes){(const uint8_t *)PRIMER, coding == PRIMED_ZSTD ? sizeof PRIMER - 1 : 0};
+}
+
 // Gives the coding.
 static uint32_t store(orr_bytes plain, orr_buffer *out) {
     size_t start = out->size;
-    orr_compress(plain, (orr_bytes){0}, out);
+    uint32_t coding = plain.size <= MAX_PRIMED_BYTES ? PRIMED_ZSTD : ZSTD;
+    orr_compress(plain, primer_for(coding), out);
     size_t size = out->size - start;
-    if (size < plain.size && plain.size <= size * MAX_RATIO) return ZSTD;
+    if (size < plain.size && plain.size <= size * MAX_RATIO) return coding;
     out->size = start;
     orr_buffer_append(out, plain.data, plain.size);
     return RAW;
@@ -195,10 +208,10 @@ orr_chunk_result orr_chunks_load(orr_chunk_reader *reader, orr_chunk *chunk, orr
     if (!stored.data) return ORR_CHUNK_DAMAGED;
     if (get(header + CHECKSUM, 8) != orr_hash_bytes(stored.data, stored.size, 0))
         return mismatch(reader, reader->next_offset, error, "its contents do not match their checksum");
-    if (coding != RAW && coding != ZSTD) return ORR_CHUNK_OPAQUE;
+    if (coding > PRIMED_ZSTD) return ORR_CHUNK_OPAQUE;
     if (coding == RAW ? size != stored.size : size > MAX_PLAIN_BYTES || size > stored.size * MAX_RATIO)
         return damaged(error, "its sizes are out of bounds");
-    if (coding != RAW && !orr_decompress(stored, (orr_bytes){0}, size, &reader->plain))
+    if (coding != RAW && !orr_decompress(stored, primer_for(coding), size, &reader->plain))
         return damaged(error, "it does not decompress to its stated size");
     chunk->records = coding == RAW ? stored : orr_buffer_bytes(&reader->plain);
     return ORR_CHUNK_READ;
