@@ -1,10 +1,8 @@
 // `orrery serve --record`.
 #define _GNU_SOURCE
-#include "formats/recording/records.h"
 #include "proto/codec.h"
-#include "tests/support/client.h"
+#include "tests/recordings/support.h"
 
-#include <glob.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -13,14 +11,6 @@ PROGRAM_SUITE(live_recording);
 
 static const char KICK[] =
     "{'type': 'command', 'seq': 7, 'do': 'impulse', 'body': 'red ball', 'impulse': [0, 90, 0]}";
-
-static const char *only_recording(void) {
-    glob_t found;
-    cr_assert(glob(scratch_path("matches/demo-*.orr"), 0, NULL, &found) == 0 && found.gl_pathc == 1);
-    const char *path = text_of("%s", found.gl_pathv[0]);
-    globfree(&found);
-    return path;
-}
 
 static const orr_value *verdict(void) {
     return program_result(ARGUMENTS("verify", only_recording(), "--json"));
@@ -76,6 +66,21 @@ static bool kick_is_durable(int admin) {
     return !value_at(next_of_type(admin, "ack"), "durable");
 }
 
+// It must be served, with status 200.
+static const char *page_of(test_daemon daemon, const char *path) {
+    int client = dial_daemon(daemon);
+    const char *request = text_of("GET %s HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n", path);
+    send_raw(client, request, strlen(request));
+    orr_buffer page = {0};
+    char piece[4096];
+    for (ssize_t count; (count = read(client, piece, sizeof piece)) > 0;)
+        orr_buffer_append(&page, piece, (size_t)count);
+    close(client);
+    const char *text = (const char *)keep_bytes(&page).data;
+    expect_text(text, "HTTP/1.1 200");
+    return text;
+}
+
 Test(live_recording, a_full_disk_leaves_a_gap_and_then_a_new_segment) {
     test_daemon daemon = start_daemon(ARGUMENTS("--record", scratch_path("matches")));
     int admin = join_daemon(daemon, "admin");
@@ -84,9 +89,14 @@ Test(live_recording, a_full_disk_leaves_a_gap_and_then_a_new_segment) {
     cr_assert_eq(prlimit(daemon.process, RLIMIT_FSIZE, &quota, NULL), 0);
     cr_expect_not(kick_is_durable(admin));
     cr_expect_not(kick_is_durable(admin));
+    while (!strstr(page_of(daemon, "/healthz"), "the disk is full")) usleep(10000);
+    const char *faults =
+        strstr(page_of(daemon, "/metrics"), "orrery_recording_faults_total{cause=\"write\"}");
+    cr_expect(faults && strtol(strchr(faults, ' '), NULL, 10) > 0);
     cr_assert_eq(prlimit(daemon.process, RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}, NULL),
                  0);
     while (!kick_is_durable(admin)) usleep(100000);
+    while (strstr(page_of(daemon, "/healthz"), "the disk is full")) usleep(10000);
     cr_expect_eq(signal_daemon(daemon, SIGINT), 0);
     expect_text((const char *)file_bytes(scratch_path("stderr")).data, "with a gap in its recording");
     const orr_value *found = verdict();

@@ -138,8 +138,10 @@ Test(recording, good_checksums_do_not_make_its_contents_trusted) {
         {ORR_KEY_CHUNK, 3, "{'events': 'not events'}"},
         {ORR_KEY_CHUNK, 5, NULL},
     };
-    for (size_t i = 0; i < ORR_COUNT_OF(edits); i++)
-        expect_refusal(ARGUMENTS("verify", edited(path, edits[i])), "is damaged");
+    for (size_t i = 0; i < ORR_COUNT_OF(edits); i++) {
+        program_run run = run_program(ARGUMENTS("verify", edited(path, edits[i])));
+        cr_expect(run.status == 2 && strstr(run.err, "is damaged"), "edit %zu: %s%s", i, run.out, run.err);
+    }
 }
 
 Test(recording, its_scene_cannot_read_the_files_of_whoever_verifies_it) {

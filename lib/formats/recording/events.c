@@ -105,6 +105,9 @@ static orr_event_type type_named(const orr_value *name) {
 
 static bool read_event(const orr_value *value, orr_event *event, orr_reading *reading) {
     if (value->type == ORR_LIST) return read_contact(value, event, reading->error);
+    if (value->type != ORR_MAP)
+        return orr_fail(reading->error, ORR_INVALID, "an event is %s; expected a map or a list",
+                        orr_describe(value).text);
     orr_event_type type = type_named(orr_value_get(value, "event"));
     bool good = type == ORR_EVENT_TYPE_COUNT || orr_read_struct(&event_table, value, event, reading);
     event->type = type;
