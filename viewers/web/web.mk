@@ -16,10 +16,14 @@ test-js: all
 	$(NEED_NPM_TOOLS)
 	$(if $(JS_TESTS),ORRERY=$(abspath $(BUILD)/orrery) node --test --test-concurrency=1 --test-reporter=spec $(JS_TESTS))
 
+bench-viewer: all
+	$(NEED_NPM_TOOLS)
+	ORRERY=$(abspath $(BUILD)/orrery) node bench/viewer.js $(ARGS)
+
 lint-all: lint-js
 lint-js:
 	$(NEED_NPM_TOOLS)
 	node_modules/.bin/eslint --max-warnings 0 .
 	node_modules/.bin/tsc
 
-.PHONY: test-js lint-js
+.PHONY: test-js bench-viewer lint-js

@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const program = resolve(process.env.ORRERY ?? "build/orrery");
-export const DEADLINE_MS = 60000;
+export const DEADLINE_MS = Number(process.env.DEADLINE_MS ?? 60000);
 
 export const folder = mkdtempSync(join(tmpdir(), "orrery-web-"));
 const running = new Set();
@@ -34,7 +34,8 @@ export const run = (...words) => execFileSync(program, words, { encoding: "utf8"
  */
 export async function start(...words) {
   const listen = words.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-  const child = spawn(program, [...words, "--threads", "1", ...listen], { stdio: ["ignore", "pipe", "pipe"] });
+  const threads = words[0] === "serve" ? ["--threads", "1"] : [];
+  const child = spawn(program, [...words, ...threads, ...listen], { stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "exit").then(() => running.delete(child));
   running.add(child);
   let [output, log] = ["", ""];

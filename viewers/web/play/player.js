@@ -147,8 +147,6 @@ export function addPlayer(viewer, address) {
   const { client, world } = viewer;
   const player = new Player(viewer);
   let [ownedIds, layout] = [/** @type {number[]} */ ([]), ""];
-  /** The director forgets whom it follows as it opens a match, which may be after the body has come. */
-  let followFrames = 0;
 
   client.on("welcome", ({ player: seat }) => {
     if (seat !== undefined && !client.hello.token) address.note({ player: seat });
@@ -167,10 +165,8 @@ export function addPlayer(viewer, address) {
     if (body !== player.body) {
       if (viewer.followed === player.body?.id) viewer.followed = 0;
       player.take(body);
-      followFrames = 2;
+      if (body && !isMap(player.hud.camera)) viewer.followed = body.id;
     }
-    const { camera = "follow" } = player.hud;
-    if (body && viewer.assets.ready && followFrames-- > 0 && camera === "follow") viewer.followed = body.id;
     viewer.driving = player.seat !== undefined && (player.isRuled || body !== undefined);
     player.send(false);
     player.predict();

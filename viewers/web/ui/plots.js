@@ -30,7 +30,7 @@ function addPlot(name, color, format) {
     if (find("panel").hidden) return;
     setText(reading, format(value));
     const top = 1.15 * Math.max(...samples) || 1;
-    const x = (/** @type {number} */ index) => (WIDTH * (index + SAMPLES - samples.length)) / (SAMPLES - 1);
+    const x = (/** @type {number} */ index) => (WIDTH * index) / Math.max(1, samples.length - 1);
     context.clearRect(0, 0, WIDTH, HEIGHT);
     context.beginPath();
     samples.forEach((sample, index) => context.lineTo(x(index), (HEIGHT - 2) * (1 - sample / top)));

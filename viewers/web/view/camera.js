@@ -5,6 +5,7 @@ import { mat4, vec3 } from "gl-matrix";
 
 const FIELD_OF_VIEW = Math.PI / 4;
 const SLOPE = Math.tan(FIELD_OF_VIEW / 2);
+const OPENING = { yaw: 0.6, pitch: 0.55 };
 const MOST_PITCH = 1.55;
 const [LEAST_DISTANCE, MOST_DISTANCE] = [0.001, 1e6];
 const GLIDE_SECONDS = 0.09;
@@ -20,7 +21,7 @@ export const wrapAngle = (angle) => angle - 2 * Math.PI * Math.round(angle / (2 
  * @returns {Pose | null}
  */
 export function checkedPose(value) {
-  const { target, yaw = 0.6, pitch = 0.55, distance } = value ?? {};
+  const { target, yaw = OPENING.yaw, pitch = OPENING.pitch, distance } = value ?? {};
   const isPose =
     Array.isArray(target) && target.length === 3 && [...target, yaw, pitch, distance].every(Number.isFinite);
   return isPose ? { target: [...target], yaw, pitch, distance } : null;
@@ -35,8 +36,8 @@ function axesOf({ yaw, pitch }) {
 
 export class Camera {
   target = [0, 0, 0];
-  yaw = 0.6;
-  pitch = 0.55;
+  yaw = OPENING.yaw;
+  pitch = OPENING.pitch;
   distance = 20;
   /** Of the picture, in CSS pixels. */
   width = 1;
@@ -115,21 +116,22 @@ export class Camera {
   }
 
   /**
-   * The pose that frames a box.
-   * @param {{low: number[], high: number[]}} bounds
+   * The pose that frames some points.
+   * @param {number[]} centre
+   * @param {(visit: (point: number[]) => void) => void} eachPoint
    * @returns {Pose}
    */
-  framing({ low, high }) {
-    const angles = { yaw: 0.6, pitch: 0.55 };
-    const { back, right, up } = axesOf(angles);
+  framing(centre, eachPoint) {
+    const { back, right, up } = axesOf(OPENING);
+    const offset = [0, 0, 0];
     let distance = 4;
-    for (let corner = 0; corner < 8; corner++) {
-      const offset = low.map((n, axis) => ((high[axis] - n) / 2) * ((corner >> axis) & 1 ? 1 : -1));
+    eachPoint((point) => {
+      vec3.subtract(offset, point, centre);
       const across = (Math.abs(vec3.dot(offset, right)) * this.height) / this.width;
       const reach = Math.max(across, Math.abs(vec3.dot(offset, up)));
       distance = Math.max(distance, vec3.dot(offset, back) + reach / (0.9 * SLOPE));
-    }
-    return { target: low.map((n, axis) => (n + high[axis]) / 2), ...angles, distance };
+    });
+    return { target: centre, ...OPENING, distance };
   }
 
   /** The unit ray through the picture's middle, and the offsets from it to the right and top edges. */

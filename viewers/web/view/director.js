@@ -2,25 +2,33 @@
 import { headingOf } from "../play/prediction.js";
 import { find } from "../ui/dom.js";
 import { checkedPose, wrapAngle } from "./camera.js";
-import { boundsOf } from "./measure.js";
+import { boundsOf, eachCorner } from "./measure.js";
 
 /** @import {Body} from "orrery-client" */
+/** @import {Pose} from "./camera.js" */
+/** @import {Piece} from "../render/scenery.js" */
 /** @import {Address} from "../ui/address.js" */
 /** @import {Viewer} from "../viewer.js" */
 
 /** The camera closes on a body that it starts to follow with this time constant, and then keeps exactly to it. */
 const CATCH_UP_SECONDS = 0.15;
 const CHASE_SECONDS = 0.35;
+/** It follows from so many times the distance at which the body would fill the picture. */
+const FOLLOWING_ROOM = 3;
 /** Rules set their props and spawn their bodies in the first ticks. */
 const SETTLED_TICK = 2;
 
+/** @type {(viewer: Viewer, pieces: Piece[]) => Pose} */
+function framing({ camera, scenery: { origin } }, pieces) {
+  const { low, high } = boundsOf(pieces, origin) ?? { low: [0, 0, 0], high: [0, 2, 0] };
+  const centre = low.map((n, axis) => (n + high[axis]) / 2);
+  return camera.framing(centre, (visit) => eachCorner(pieces, origin, visit));
+}
+
 /** @param {Viewer} viewer */
-function opening({ world, scenery, camera }) {
-  const bounds = boundsOf(
-    scenery.visible().flatMap(({ pieces }) => pieces),
-    scenery.origin,
-  );
-  return checkedPose(world.props.hud?.camera) ?? camera.framing(bounds ?? { low: [-4, 0, -4], high: [4, 2, 4] });
+function opening(viewer) {
+  const everything = () => viewer.scenery.visible().flatMap(({ pieces }) => pieces);
+  return checkedPose(viewer.world.props.hud?.camera) ?? framing(viewer, everything());
 }
 
 /** @param {Viewer} viewer */
@@ -33,13 +41,13 @@ function addFollowing(viewer) {
   /** @param {Body} body */
   function begin(body) {
     gap = camera.target.map((n, axis) => n - body.position[axis]);
-    const bounds = boundsOf(scenery.piecesOf(body), scenery.origin);
-    const near = bounds ? 2.2 * camera.framing(bounds).distance : Infinity;
-    if (camera.distance > 2 * near)
-      camera.glideTo({ distance: Math.max(near, 12), pitch: Math.min(camera.pitch, 0.42) });
+    scenery.update(camera);
+    const distance = FOLLOWING_ROOM * framing(viewer, scenery.piecesOf(body)).distance;
+    if (camera.distance > 1.5 * distance) camera.glideTo({ distance, pitch: Math.min(camera.pitch, 0.4) });
   }
 
   viewer.on("frame", (seconds) => {
+    if (!viewer.assets.ready) return;
     const body = world.bodies.get(viewer.followed);
     if (body && body !== followed) begin(body);
     followed = body;
@@ -69,13 +77,17 @@ export function addDirector(viewer, address) {
     const [x, y, z, yaw, pitch, distance] = address.get("camera")?.split(",").map(Number) ?? [];
     const pose = checkedPose({ target: [x, y, z], yaw, pitch, distance });
     if (pose) camera.set(pose);
-    if (pose) viewer.followed = 0;
     const body = world.bodies.get(Number(address.get("body")));
     if (body) viewer.select(body);
     return pose !== null;
   }
 
-  client.on("welcome", () => (hasSnapshot = false));
+  client.on("welcome", ({ match }) => {
+    hasSnapshot = false;
+    if (match === opened) return;
+    viewer.followed = 0;
+    viewer.select(null);
+  });
   world.on("jump", () => (hasSnapshot = true));
   let linked = "";
   address.onChange(() => {
@@ -87,7 +99,6 @@ export function addDirector(viewer, address) {
     if (!client.status || !hasSnapshot || !assets.ready) return;
     const isNew = client.status.match !== opened;
     if (!isNew && (provisional !== String(camera) || world.tick < SETTLED_TICK)) return;
-    if (isNew) Object.assign(viewer, { followed: 0 }).select(null);
     opened = client.status.match;
     viewer.scenery.update(camera);
     const isLinked = showLinkedView();

@@ -107,30 +107,43 @@ export function raycast(scenery, start, ray) {
   return hit ? { body: hit.body, point: start.map((n, axis) => n + hit.distance * ray[axis]) } : null;
 }
 
+const UNIT_BOX = { low: [-1, -1, -1], high: [1, 1, 1] };
+
 /**
- * The box about some pieces, planes aside, or null if there are no others.
+ * Visits the eight corners of a box about each piece but a plane. The array is used again for the next.
  * @param {Piece[]} pieces
  * @param {number[]} origin the scenery's
+ * @param {(corner: number[]) => void} visit
  */
-export function boundsOf(pieces, origin) {
-  const [low, high] = [Infinity, -Infinity].map((limit) => [limit, limit, limit]);
-  const [corner, unitBox] = [[0, 0, 0], { low: [-1, -1, -1], high: [1, 1, 1] }];
+export function eachCorner(pieces, origin, visit) {
+  const corner = [0, 0, 0];
   for (const { batch, row } of pieces) {
-    const { mesh, model, family } = batch.style;
+    const { mesh, model: { low, high } = UNIT_BOX, family } = batch.style;
     if (mesh === "plane") continue;
     const instance = batch.instances.subarray(row * INSTANCE_FLOATS);
     const rotation = instance.subarray(ROTATION);
     for (let index = 0; index < 8; index++) {
       for (let axis = 0; axis < 3; axis++) {
         const size = family === "flat" ? instance[SIZE + axis] : instance[SIZE] + instance[SIZE + 1];
-        corner[axis] = size * (model ?? unitBox)[(index >> axis) & 1 ? "high" : "low"][axis];
+        corner[axis] = size * ((index >> axis) & 1 ? high : low)[axis];
       }
       if (family === "flat") vec3.transformQuat(corner, corner, rotation);
-      for (let axis = 0; axis < 3; axis++) {
-        low[axis] = Math.min(low[axis], origin[axis] + instance[axis] + corner[axis]);
-        high[axis] = Math.max(high[axis], origin[axis] + instance[axis] + corner[axis]);
-      }
+      for (let axis = 0; axis < 3; axis++) corner[axis] += origin[axis] + instance[axis];
+      visit(corner);
     }
   }
+}
+
+/**
+ * The box about those corners, or null if there are none.
+ * @param {Piece[]} pieces
+ * @param {number[]} origin
+ */
+export function boundsOf(pieces, origin) {
+  const [low, high] = [Infinity, -Infinity].map((limit) => [limit, limit, limit]);
+  eachCorner(pieces, origin, (corner) => {
+    vec3.min(low, low, corner);
+    vec3.max(high, high, corner);
+  });
   return low[0] <= high[0] ? { low, high } : null;
 }
