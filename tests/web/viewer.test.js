@@ -74,19 +74,12 @@ async function hold(page, key, condition) {
   await page.keyboard.up(key);
 }
 
-async function differingPixels(page, change) {
-  const before = await picture(page);
+/** Waits until the change shows in the picture. */
+async function repaints(page, change) {
+  const digest = async () => String((await picture(page)).bytes.reduce((hash, byte) => (31 * hash + byte) | 0));
+  const before = await digest();
   await change();
-  return until(async () => {
-    await frames(page);
-    const { texel, width, height } = await picture(page);
-    let count = 0;
-    for (let i = 0; i < width * height; i += 3) {
-      const [x, y] = [i % width, Math.floor(i / width)];
-      count += Number(String(texel(x, y)) !== String(before.texel(x, y)));
-    }
-    return count;
-  });
+  await until(async () => (await digest()) !== before);
 }
 
 test("it connects, frames the scene, and a click inspects a body, whose name stays text", async (context) => {
@@ -150,29 +143,29 @@ test("the mouse, the keys and two fingers move the camera", async (context) => {
 });
 
 test("the panel changes the light by the formula, and shows each overlay and plot", async (context) => {
-  const { page, admin, press } = await open(context, FRONT, { viewport: { width: 480, height: 480 } });
+  const { page, admin, press } = await open(context, FRONT, { viewport: { width: 400, height: 360 } });
   await press("Panel");
   for (const name of ["Tick time", "Bandwidth", "Frame rate"])
     await page.getByRole("group", { name }).getByText(/\d/).waitFor();
-  await admin.command({ do: "steer", body: "hero", steer: [{ do: "go_to", target: [0, 0, -4], speed: 0.3 }] });
+  await admin.command({ do: "steer", body: "hero", steer: [{ do: "go_to", target: [0, 0, -60], speed: 0.5 }] });
+  await until(async () => (await shownAt(page, "hero"))[2] < 2.9);
   await until(() => page.evaluate(() => orrery.world.find("crate").asleep));
   await admin.request("pause");
-  await page.getByText("paused").waitFor();
+  await page.getByText("paused").waitFor({ state: "attached" });
   for (const name of ["Contacts", "Triggers", "Sleepers", "Velocities", "Agents", "Nav grid"]) {
-    await differingPixels(page, () => page.getByLabel(name, { exact: true }).check());
+    await context.test(name, () => repaints(page, () => page.getByLabel(name, { exact: true }).check()));
     await page.getByLabel(name, { exact: true }).uncheck();
   }
 
   await page.getByText("Light", { exact: true }).click();
-  for (const name of ["Dark map", "Detail map", "Shadows"])
-    await differingPixels(page, () => page.getByLabel(name).click());
+  for (const name of ["Dark map", "Detail map", "Shadows"]) await repaints(page, () => page.getByLabel(name).click());
   for (const [name, value] of [
     ["Ambient", "0.2"],
     ["Diffuse", "0.8"],
     ["Elevation", "30"],
   ])
     await page.getByLabel(name).fill(value);
-  const ground = async () => (await picture(page)).texel(20, 470)[0];
+  const ground = async () => (await picture(page)).texel(20, 350)[0];
   assert.ok(Math.abs((await ground()) - 255 * 0.5 * (0.2 + 0.8 * 0.5)) <= 1);
   await page.getByLabel("Base map").uncheck();
   assert.ok(Math.abs((await ground()) - 255 * (0.2 + 0.8 * 0.5)) <= 1);

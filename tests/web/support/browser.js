@@ -60,10 +60,12 @@ export async function picture(page) {
     const bytes = new Uint8Array(4 * width * height);
     orrery.draw();
     gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, bytes);
-    return { width, height, text: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+    let text = "";
+    for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));
+    return { width, height, text: btoa(text) };
   });
   const bytes = Buffer.from(text, "base64");
   /** @type {(x: number, y: number) => number[]} */
   const texel = (x, y) => [...bytes.subarray(4 * ((height - 1 - y) * width + x)).subarray(0, 4)];
-  return { width, height, texel };
+  return { width, height, bytes, texel };
 }

@@ -107,6 +107,7 @@ uniform mat4 viewProjection;
 uniform vec2 viewport;
 uniform float near;
 flat out vec3 color;
+out vec2 inDot;
 
 vec4 inFront(vec4 point, vec4 other) {
   return point.w < near && other.w > near ? mix(point, other, (near - point.w) / (other.w - point.w)) : point;
@@ -122,13 +123,16 @@ void main() {
   gl_Position.xy += (corner.x * along + corner.y * vec2(along.y, -along.x)) * style.w / viewport * gl_Position.w;
   gl_Position.z -= 0.02 * near; // so that a line on a surface is in front of it
   color = style.rgb;
+  inDot = start == end ? corner : vec2(0.0);
 }`,
   fragment: `
 uniform float opacity;
 flat in vec3 color;
+in vec2 inDot;
 out vec4 pixel;
 
 void main() {
+  if (length(inDot) > 1.0) discard;
   pixel = vec4(color, opacity);
 }`,
 };

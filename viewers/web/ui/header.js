@@ -59,7 +59,7 @@ export function addHeader(viewer, address) {
     find("panel").hidden = !shown;
     find("toggle-panel").ariaExpanded = String(shown);
   };
-  showPanel(matchMedia("(min-width: 861px)").matches);
+  showPanel(matchMedia("(min-width: 1100px)").matches);
   find("toggle-panel").onclick = () => showPanel(find("panel").hidden);
   find("open-help").onclick = () => find("help", HTMLDialogElement).showModal();
   find("copy-link").onclick = () => copyLink(viewer, address);

@@ -12,17 +12,26 @@ const REFRESH_MS = 200;
 /** @param {Body} body */
 export const titleOf = ({ id, def, details }) => details.name ?? `${def.kind ?? "body"} ${id}`;
 
+/** Lists that are too long to read, and what to show of each. @type {Record<string, (items: any[]) => unknown>} */
+const DIGESTS = {
+  shapes: (parts) => parts.length,
+  bones: (bones) => bones.length,
+  states: (states) => states.map(({ name }) => name),
+  steer: (behaviours) => behaviours.map((behaviour) => behaviour.do),
+};
+
+/** @typedef {[string, string]} Row */
+
 /**
  * @param {Record<string, unknown>} facts
- * @returns {[string, string][]}
+ * @returns {Row[]}
  */
 function rowsOf(facts) {
   return Object.entries(facts).flatMap(([key, value]) => {
     if (key === "name") return [];
-    if (isMap(value))
-      return Object.entries(value).map(([inner, item]) => /** @type {[string, string]} */ ([inner, describe(item)]));
-    const isLong = ["shapes", "bones"].includes(key) && Array.isArray(value);
-    return [[key.replaceAll("_", " "), describe(isLong ? value.length : value)]];
+    if (key === "agent" && isMap(value)) return rowsOf(value);
+    if (key === "props" && isMap(value)) return Object.entries(value).map(([name, item]) => [name, describe(item)]);
+    return [[key.replaceAll("_", " "), describe(key in DIGESTS && Array.isArray(value) ? DIGESTS[key](value) : value)]];
   });
 }
 
