@@ -1,22 +1,22 @@
 // A step of the `packed` encoding: predicts every row of a block, and reads its corrections. This is the hot loop.
 import { malformed } from "./base.js";
 
-// A row is ROW_INTS of a block's Int32Array. SLOT is for whoever reads the block.
-export const POSITION = 0;
-export const ROTATION = 3;
-export const VELOCITY = 7;
-export const SPIN = 10;
-export const FLAGS = 13;
-export const SLOT = 14;
-export const ROW_INTS = 15;
-
-// Its FLAGS. The reader of the block clears MOVED and EDITED.
-export const FALLING = 1;
-export const MOVED = 2;
-export const EDITED = 4;
+/**
+ * A row is ROW_INTS of a block's Int32Array; SLOT is for whoever reads the block. FALLING, MOVED and EDITED are the
+ * bits of its FLAGS, and the reader clears the last two. Each module unpacks these into constants of its own, since
+ * engines do not fold imported ones into their code.
+ */
+export const Layout = Object.freeze({
+  ...{ POSITION: 0, ROTATION: 3, VELOCITY: 7, SPIN: 10, FLAGS: 13, SLOT: 14, ROW_INTS: 15 },
+  ...{ FALLING: 1, MOVED: 2, EDITED: 4 },
+});
+const { POSITION, ROTATION, VELOCITY, SPIN, FLAGS, ROW_INTS, FALLING, MOVED } = Layout;
 
 /** More than the longest correction, so that the end of the bits need be checked only once for each. */
 const PADDING_BYTES = 128;
+
+/** 0, 1, 2, 3, 4 stand for 0, -1, 1, -2, 2. @param {number} value */
+const unfold = (value) => (value >>> 1) ^ (0 - (value & 1));
 
 class BitReader {
   #bytes = new Uint8Array(0);
@@ -43,9 +43,9 @@ class BitReader {
     if (this.#at > this.#end) throw malformed("corrections that end early");
   }
 
-  /** At least the next 25 bits. */
+  /** The next 25 bits. */
   #peek() {
-    return this.#view.getInt32(this.#at >>> 3, true) >> (this.#at & 7);
+    return (this.#view.getInt32(this.#at >>> 3, true) >> (this.#at & 7)) & 0x1ffffff;
   }
 
   /** @param {number} count at most 25 */
@@ -61,7 +61,7 @@ class BitReader {
    */
   zeros(most) {
     const next = this.#peek() | (1 << most);
-    const count = 31 - Math.clz32(next & -next);
+    const count = 31 - Math.clz32(next & (0 - next));
     this.#at += count < most ? count + 1 : count;
     return count;
   }
@@ -74,13 +74,22 @@ class BitReader {
 
   /** @param {number} width */
   #signed(width) {
-    const value = width <= 25 ? this.bits(width) : this.bits(16) | (this.bits(width - 16) << 16);
-    return (value >>> 1) ^ -(value & 1);
+    return unfold(width <= 25 ? this.bits(width) : this.bits(16) | (this.bits(width - 16) << 16));
   }
 
   triple() {
-    let width = this.bits(3);
-    if (width === 7) width += this.bits(5);
+    const next = this.#peek();
+    const width = next & 7;
+    if (width === 7) return this.#wideTriple(7 + (this.bits(8) >> 3));
+    const mask = (1 << width) - 1;
+    this.x = unfold((next >> 3) & mask);
+    this.y = unfold((next >> (3 + width)) & mask);
+    this.z = unfold((next >> (3 + 2 * width)) & mask);
+    this.#at += 3 + 3 * width;
+  }
+
+  /** @param {number} width */
+  #wideTriple(width) {
     if (width > 32) throw malformed("a correction of more than 32 bits");
     this.x = this.#signed(width);
     this.y = this.#signed(width);
@@ -125,26 +134,26 @@ function correct(ints, at, mode, unit) {
 }
 
 /**
- * Turns the quaternion at `at` by the motion in the reader, and says whether that was any.
- * @param {Int32Array} ints
- * @param {number} at
+ * Turns the quaternion at `at`, and says whether the turn was any.
+ * @type {(ints: Int32Array, at: number, turnX: number, turnY: number, turnZ: number) => boolean}
  */
-function turn(ints, at) {
-  const a = (reader.x << 14) >> 14;
-  const b = (reader.y << 14) >> 14;
-  const c = (reader.z << 14) >> 14;
-  if ((a | b | c) === 0) return false;
-  const x = ints[at];
-  const y = ints[at + 1];
-  const z = ints[at + 2];
-  const w = ints[at + 3];
+function turn(ints, at, turnX, turnY, turnZ) {
+  if ((turnX | turnY | turnZ) << 14 === 0) return false;
+  // The specification's numbers, over 2^17. That is exact, and fractions keep the engine from trying integers first.
+  const a = (turnX << 14) * 2 ** -31;
+  const b = (turnY << 14) * 2 ** -31;
+  const c = (turnZ << 14) * 2 ** -31;
+  const x = ints[at] * 2 ** -17;
+  const y = ints[at + 1] * 2 ** -17;
+  const z = ints[at + 2] * 2 ** -17;
+  const w = ints[at + 3] * 2 ** -17;
   const m = a * a + b * b + c * c;
-  const e = 2 ** 32 - m;
-  const d = 2 ** 31 + m + 2 * (x * x + y * y + z * z + w * w);
-  ints[at] = Math.floor((e * x + 2 ** 17 * (a * w + b * z - c * y)) / d + 0.5);
-  ints[at + 1] = Math.floor((e * y + 2 ** 17 * (b * w + c * x - a * z)) / d + 0.5);
-  ints[at + 2] = Math.floor((e * z + 2 ** 17 * (c * w + a * y - b * x)) / d + 0.5);
-  ints[at + 3] = Math.floor((e * w - 2 ** 17 * (a * x + b * y + c * z)) / d + 0.5);
+  const e = 1 / 4 - m;
+  const d = (1 / 8 + m + 2 * (x * x + y * y + z * z + w * w)) * 2 ** -17;
+  ints[at] = Math.floor((e * x + (a * w + b * z - c * y)) / d + 0.5);
+  ints[at + 1] = Math.floor((e * y + (b * w + c * x - a * z)) / d + 0.5);
+  ints[at + 2] = Math.floor((e * z + (c * w + a * y - b * x)) / d + 0.5);
+  ints[at + 3] = Math.floor((e * w - (a * x + b * y + c * z)) / d + 0.5);
   return true;
 }
 
@@ -171,7 +180,7 @@ export function stepBlock({ ints, span: oldSpan, moveStep, turnStep }, { span, f
     ints[at + POSITION + 2] += reader.z;
 
     correct(ints, at + SPIN, corrected ? reader.zeros(3) : COAST, turnStep);
-    ints[at + FLAGS] = turn(ints, at + ROTATION) ? flags | MOVED : flags;
+    ints[at + FLAGS] = turn(ints, at + ROTATION, reader.x, reader.y, reader.z) ? flags | MOVED : flags;
 
     if (corrected) {
       if (--count > 0) nextCorrected += 1 + reader.gap();

@@ -1,10 +1,11 @@
 // Decodes the updates of the `packed` encoding into blocks of integer rows, as proto/packed.md specifies.
 import { malformed } from "./base.js";
 import { decodeMap } from "./codec.js";
-import { EDITED, FALLING, FLAGS, POSITION, ROTATION, ROW_INTS, SPIN, VELOCITY, stepBlock } from "./motion.js";
+import { Layout, stepBlock } from "./motion.js";
 
 /** @import {Definition, Details} from "./messages.js" */
 
+const { EDITED, FALLING, FLAGS, POSITION, ROTATION, ROW_INTS, SPIN, VELOCITY } = Layout;
 export const UNITS_A_METRE = 16384;
 const [DROP, KEY, DELTA] = [0, 1, 2];
 const MOST_ROWS = 2 ** 23;

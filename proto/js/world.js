@@ -1,11 +1,13 @@
 // The bodies that a client can see, at a moment between two snapshots.
 import { Emitter } from "./base.js";
-import { EDITED, FLAGS, MOVED, ROW_INTS, SLOT, VELOCITY } from "./motion.js";
+import { Layout } from "./motion.js";
 import { Decoder, UNITS_A_METRE, expandEvent } from "./packed.js";
 import { Poses } from "./poses.js";
 
 /** @import {Definition, Details, GameEvent, Snapshot} from "./messages.js" */
 /** @import {Row} from "./packed.js" */
+
+const { EDITED, FLAGS, MOVED, ROW_INTS, SLOT, VELOCITY } = Layout;
 
 /** A pose that snapshots move: a body's in the world, or a bone's in its body's frame. */
 export class Frame {

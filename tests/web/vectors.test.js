@@ -5,9 +5,10 @@ import { test } from "node:test";
 import { encode } from "@msgpack/msgpack";
 import { World } from "orrery-client";
 import { decodeMap } from "../../proto/js/codec.js";
-import { POSITION, ROTATION, ROW_INTS } from "../../proto/js/motion.js";
+import { Layout } from "../../proto/js/motion.js";
 import { Decoder } from "../../proto/js/packed.js";
 
+const { POSITION, ROTATION, ROW_INTS } = Layout;
 const vectors = JSON.parse(readFileSync("proto/vectors/packed.json", "utf8"));
 const read = (hex) => decodeMap(Buffer.from(hex, "hex"));
 
@@ -46,9 +47,9 @@ test("the world has each vector's bodies and bones, in metres", () => {
           position.map((n) => n / 16384),
           name,
         );
-        frame.rotation.forEach((n, axis) =>
-          assert.ok(Math.abs(n - rotation[axis] / Math.hypot(...rotation)) < 1e-6, name),
-        );
+        const length =
+          Math.hypot(...rotation) * Math.sign(rotation.reduce((sum, n, axis) => sum + n * frame.rotation[axis], 0));
+        frame.rotation.forEach((n, axis) => assert.ok(Math.abs(n - rotation[axis] / length) < 1e-6, name));
         if (part === 0) assert.deepEqual([frame.def, frame.details], [def, details], name);
       }
     }

@@ -1,16 +1,18 @@
 // Draws the scenery's batches, in the passes that viewers/README.md lists.
 import { vec3 } from "gl-matrix";
+import { Instance } from "./batch.js";
 import { DEFAULT_MAPS, patternImage } from "./defaults.js";
 import { Program, feed, makeTexture } from "./gl.js";
 import { boxMesh, planeMesh, roundMesh, slicesFor } from "./meshes.js";
-import { DEFAULT_TILE, INSTANCE_FLOATS, planeOf } from "./scenery.js";
+import { DEFAULT_TILE, planeOf } from "./scenery.js";
 import * as shaders from "./shaders.js";
 
 /** @import {Light} from "orrery-client" */
 /** @import {Assets} from "./assets.js" */
 /** @import {Pattern} from "./defaults.js" */
 /** @import {Mesh} from "./meshes.js" */
-/** @import {Batch, Scenery} from "./scenery.js" */
+/** @import {Batch} from "./batch.js" */
+/** @import {Scenery} from "./scenery.js" */
 /** @import {Camera} from "../view/camera.js" */
 
 /**
@@ -22,6 +24,7 @@ import * as shaders from "./shaders.js";
  * @property {number} bodyCount
  */
 
+const { INSTANCE_FLOATS } = Instance;
 export const MAP_NAMES = /** @type {const} */ (["base", "dark", "detail"]);
 /** What each map is when it changes nothing. */
 const NEUTRAL = { base: [1, 1, 1, 1], dark: [1, 1, 1, 1], detail: [0.5, 0.5, 0.5, 1] };
@@ -204,8 +207,7 @@ export class Renderer {
     gl.bindBuffer(gl.ARRAY_BUFFER, this.#bufferOf(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW));
     const first = firstDirty * INSTANCE_FLOATS;
     if (rows > 0) gl.bufferSubData(gl.ARRAY_BUFFER, 4 * first, instances, first, rows * INSTANCE_FLOATS);
-    batch.firstDirty = Infinity;
-    batch.lastDirty = -1;
+    batch.clean();
   }
 
   /** @type {(batch: Batch, mesh: Mesh) => void} */

@@ -1,33 +1,14 @@
 // Sorts the world's shapes into batches of instances, one for each mesh and material. It makes no WebGL call.
 import { quat, vec3 } from "gl-matrix";
+import { Batch, Instance } from "./batch.js";
 import { defaultColor } from "./defaults.js";
 
 /** @import {Body, Part, World} from "orrery-client" */
 /** @import {Assets} from "./assets.js" */
-/** @import {Mesh, Model} from "./meshes.js" */
+/** @import {Piece, Style} from "./batch.js" */
 /** @import {Camera} from "../view/camera.js" */
 
-/**
- * What the instances of a batch share.
- * @typedef {object} Style
- * @property {Mesh | "box" | "sphere" | "capsule" | "plane"} mesh
- * @property {Model} [model] that the mesh is a group of
- * @property {keyof typeof import("./defaults.js").DEFAULT_MAPS} family
- * @property {import("orrery-client").Material} material
- * @property {boolean} translucent
- * @property {"ground" | "trigger" | ""} role the plane that takes shadows, or a trigger that has no material
- *
- * One instance.
- * @typedef {object} Piece
- * @property {Batch} batch
- * @property {number} row
- * @property {Body} body
- * @property {Part | null} part
- * @property {number} boneSlot or -1
- */
-
-// An instance is a centre, a rotation, a size and a colour.
-export const [ROTATION, SIZE, COLOR, INSTANCE_FLOATS] = [3, 7, 10, 14];
+const { ROTATION, INSTANCE_FLOATS } = Instance;
 export const DEFAULT_TILE = 2;
 /** Centres are floats, relative to an origin that is kept within so many camera distances of the target. */
 const ORIGIN_RANGE = 200;
@@ -38,47 +19,6 @@ const [ZERO, UNTURNED, WHITE] = [
 ];
 /** @type {import("orrery-client").Material} */
 const NO_MATERIAL = Object.freeze({});
-
-export class Batch {
-  /** @type {Piece[]} */
-  pieces = [];
-  instances = new Float32Array(0);
-  /** The rows that the renderer has yet to upload. */
-  firstDirty = Infinity;
-  lastDirty = -1;
-
-  /** @param {Style} style */
-  constructor(style) {
-    this.style = style;
-  }
-
-  /** @param {number} row */
-  touch(row) {
-    if (row < this.firstDirty) this.firstDirty = row;
-    if (row > this.lastDirty) this.lastDirty = row;
-  }
-
-  /** @type {(piece: Piece, size: number[], color: number[]) => void} */
-  add(piece, size, color) {
-    piece.row = this.pieces.push(piece) - 1;
-    if (this.instances.length < this.pieces.length * INSTANCE_FLOATS) {
-      const larger = new Float32Array(2 * this.pieces.length * INSTANCE_FLOATS);
-      larger.set(this.instances);
-      this.instances = larger;
-    }
-    this.instances.set(size, piece.row * INSTANCE_FLOATS + SIZE);
-    this.instances.set(color, piece.row * INSTANCE_FLOATS + COLOR);
-  }
-
-  /** @param {Piece} piece */
-  remove({ row }) {
-    const last = /** @type {Piece} */ (this.pieces.pop());
-    if (last.row === row) return;
-    this.instances.copyWithin(row * INSTANCE_FLOATS, last.row * INSTANCE_FLOATS, (last.row + 1) * INSTANCE_FLOATS);
-    this.pieces[(last.row = row)] = last;
-    this.touch(row);
-  }
-}
 
 /**
  * A plane body's `[a, b, c, d]` in the world, with a unit normal.
@@ -110,6 +50,9 @@ export class Scenery {
   #index = new Map();
   /** The pieces that move with each slot of the world's poses. @type {(Piece[] | undefined)[]} */
   #bySlot = [];
+  /** The same again for a body that is one plain shape, so that moving many follows no pointers. */
+  #soleBatches = /** @type {(Batch | null)[]} */ ([]);
+  #soleRows = /** @type {number[]} */ ([]);
   /** @type {Set<Body>} */
   #planes = new Set();
   #changed = false;
@@ -135,6 +78,7 @@ export class Scenery {
     this.#index.clear();
     this.#planes.clear();
     this.#bySlot = [];
+    this.#soleBatches.fill(null);
     this.ground = undefined;
     for (const body of this.#world.bodies.values()) this.#add(body);
     this.#changed = true;
@@ -163,8 +107,10 @@ export class Scenery {
       for (const { pieces } of this.batches) for (const piece of pieces) this.#place(piece);
     }
     for (let index = 0; index < moved.length; index++) {
-      const pieces = this.#bySlot[moved[index]];
-      if (pieces) for (let each = 0; each < pieces.length; each++) this.#place(pieces[each]);
+      const slot = moved[index];
+      const batch = this.#soleBatches[slot];
+      if (batch) this.#copyPose(slot, batch, this.#soleRows[slot]);
+      else for (const piece of this.#bySlot[slot] ?? []) this.#place(piece);
     }
     this.#chooseGround();
     for (const body of this.#planes) this.#placePlane(this.piecesOf(body)[0], camera.eye);
@@ -217,7 +163,18 @@ export class Scenery {
     batch.add(piece, size, color);
     this.#bySlot[body.slot]?.push(piece);
     if (boneSlot >= 0) this.#bySlot[boneSlot] = [piece];
+    this.#noteIfSole(piece);
     this.#place(piece);
+  }
+
+  /** @param {Piece | null} piece */
+  #noteIfSole(piece) {
+    if (!piece || piece.part || piece.batch.style.model) return;
+    const { slot } = piece.body;
+    // With no holes, the arrays stay quick.
+    while (this.#soleRows.length <= slot) this.#soleBatches[this.#soleRows.push(0) - 1] = null;
+    this.#soleBatches[slot] = piece.batch;
+    this.#soleRows[slot] = piece.row;
   }
 
   /** @param {Style} style */
@@ -235,10 +192,11 @@ export class Scenery {
   /** @param {Body} body */
   #remove(body) {
     for (const piece of this.piecesOf(body)) {
-      piece.batch.remove(piece);
+      this.#noteIfSole(piece.batch.remove(piece));
       if (piece.boneSlot >= 0) this.#bySlot[piece.boneSlot] = undefined;
     }
     this.#bySlot[body.slot] = undefined;
+    if (this.#soleBatches[body.slot]) this.#soleBatches[body.slot] = null;
     this.#planes.delete(body);
     this.#changed = true;
   }
@@ -258,16 +216,28 @@ export class Scenery {
     }
   }
 
-  /** @param {Piece} piece */
-  #place({ batch, row, body: { slot }, part, boneSlot }) {
+  /** @type {(slot: number, batch: Batch, row: number) => void} */
+  #copyPose(slot, batch, row) {
     const { positions, rotations } = this.#world.poses;
     const { instances } = batch;
     const at = row * INSTANCE_FLOATS;
     batch.touch(row);
-    for (let axis = 0; axis < 3; axis++) instances[at + axis] = positions[3 * slot + axis] - this.origin[axis];
-    for (let axis = 0; axis < 4; axis++) instances[at + ROTATION + axis] = rotations[4 * slot + axis];
-    if (!part) return;
+    instances[at] = positions[3 * slot] - this.origin[0];
+    instances[at + 1] = positions[3 * slot + 1] - this.origin[1];
+    instances[at + 2] = positions[3 * slot + 2] - this.origin[2];
+    instances[at + ROTATION] = rotations[4 * slot];
+    instances[at + ROTATION + 1] = rotations[4 * slot + 1];
+    instances[at + ROTATION + 2] = rotations[4 * slot + 2];
+    instances[at + ROTATION + 3] = rotations[4 * slot + 3];
+  }
 
+  /** @param {Piece} piece */
+  #place({ batch, row, body: { slot }, part, boneSlot }) {
+    this.#copyPose(slot, batch, row);
+    if (!part) return;
+    const { positions, rotations } = this.#world.poses;
+    const { instances } = batch;
+    const at = row * INSTANCE_FLOATS;
     const rotation = rotations.subarray(4 * slot, 4 * slot + 4);
     const isBone = boneSlot >= 0;
     vec3.transformQuat(offset, isBone ? positions.subarray(3 * boneSlot) : (part.position ?? ZERO), rotation);

@@ -1,10 +1,10 @@
 // Draws what is laid over the picture: lines, dots, the outlines of shapes, and the navigation grid.
 import { vec3 } from "gl-matrix";
+import { Instance } from "./batch.js";
 import { Program, feed } from "./gl.js";
-import { ROTATION, SIZE, INSTANCE_FLOATS } from "./scenery.js";
 import * as shaders from "./shaders.js";
 
-/** @import {Piece} from "./scenery.js" */
+/** @import {Piece} from "./batch.js" */
 /** @import {Camera} from "../view/camera.js" */
 
 /**
@@ -12,6 +12,7 @@ import * as shaders from "./shaders.js";
  * @typedef {{origin: number[], cell: number, columns: number, rows: number, blocked: Uint8Array}} Grid
  */
 
+const { ROTATION, SIZE, INSTANCE_FLOATS } = Instance;
 const LINE_FLOATS = 10;
 const MOST_LINES = 100000;
 const CIRCLE = Array.from({ length: 25 }, (_, step) => [

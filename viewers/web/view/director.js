@@ -6,7 +6,7 @@ import { boundsOf, eachCorner } from "./measure.js";
 
 /** @import {Body} from "orrery-client" */
 /** @import {Pose} from "./camera.js" */
-/** @import {Piece} from "../render/scenery.js" */
+/** @import {Piece} from "../render/batch.js" */
 /** @import {Address} from "../ui/address.js" */
 /** @import {Viewer} from "../viewer.js" */
 

@@ -1,11 +1,14 @@
 // Questions about what is drawn: what a ray meets, and how far things reach.
 import { quat, vec3 } from "gl-matrix";
+import { Instance } from "../render/batch.js";
 import { VERTEX_FLOATS } from "../render/meshes.js";
-import { INSTANCE_FLOATS, ROTATION, SIZE } from "../render/scenery.js";
 
 /** @import {Body} from "orrery-client" */
 /** @import {Mesh} from "../render/meshes.js" */
-/** @import {Piece, Scenery, Style} from "../render/scenery.js" */
+/** @import {Piece, Style} from "../render/batch.js" */
+/** @import {Scenery} from "../render/scenery.js" */
+
+const { ROTATION, SIZE, INSTANCE_FLOATS } = Instance;
 
 // Each of these gives the distance at which a ray enters a shape, in the shape's frame, or Infinity.
 
