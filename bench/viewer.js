@@ -6,7 +6,7 @@ import { file, start } from "../tests/web/support/daemon.js";
 const SNAPSHOTS = 60;
 
 /**
- * Boxes and spheres that tumble and collide in a closed room, with no gravity, so that every one always moves and turns.
+ * Boxes and spheres that tumble and collide in a closed room, with no gravity, so that each always moves and turns.
  * @param {number} count
  */
 function gas(count) {
@@ -83,7 +83,7 @@ const browser = await launch();
 try {
   console.log("Milliseconds of script a frame, as mean / 95th percentile / worst.\n");
   console.log(
-    "| bodies | decoding and interpolating | with filling and uploading the instances | draw calls |\n|---|---|---|---|",
+    "| bodies | decoding and interpolating | and filling and uploading instances | draw calls |\n|---|---|---|---|",
   );
   for (const count of counts) {
     const daemon = await start("serve", file("gas.json", gas(count)), "--lockstep");

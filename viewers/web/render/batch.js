@@ -22,7 +22,7 @@
  * @property {number} boneSlot or -1
  */
 
-/** An instance is a centre, a rotation, a size and a colour. Modules unpack these, so that they compile as constants. */
+/** An instance is a centre, a rotation, a size and a colour. Modules unpack these, to compile them as constants. */
 export const Instance = Object.freeze({ ROTATION: 3, SIZE: 7, COLOR: 10, INSTANCE_FLOATS: 14 });
 const { SIZE, COLOR, INSTANCE_FLOATS } = Instance;
 
