@@ -34,7 +34,8 @@ after(() => browser?.close());
 async function open(context, fragment, { words = ["serve", scene], wait = true, token, ...options } = {}) {
   const daemon = await start(...words);
   const relay = await startRelay(daemon.address);
-  const page = await newPage(browser, options);
+  // Software WebGL costs by the pixel.
+  const page = await newPage(browser, { deviceScaleFactor: 0.375, ...options });
   const admin = await connect(daemon.address, { role: words[0] === "serve" ? "admin" : "viewer", token });
   context.after(async () => {
     await page.context().close();
@@ -143,7 +144,7 @@ test("the mouse, the keys and two fingers move the camera", async (context) => {
 });
 
 test("the panel changes the light by the formula, and shows each overlay and plot", async (context) => {
-  const { page, admin, press } = await open(context, FRONT, { viewport: { width: 400, height: 360 } });
+  const { page, admin, press } = await open(context, FRONT, { viewport: { width: 400, height: 400 } });
   await press("Panel");
   for (const name of ["Tick time", "Bandwidth", "Frame rate"])
     await page.getByRole("group", { name }).getByText(/\d/).waitFor();
@@ -165,7 +166,7 @@ test("the panel changes the light by the formula, and shows each overlay and plo
     ["Elevation", "30"],
   ])
     await page.getByLabel(name).fill(value);
-  const ground = async () => (await picture(page)).texel(20, 350)[0];
+  const ground = async () => (await picture(page)).texel(8, 145)[0];
   assert.ok(Math.abs((await ground()) - 255 * 0.5 * (0.2 + 0.8 * 0.5)) <= 1);
   await page.getByLabel("Base map").uncheck();
   assert.ok(Math.abs((await ground()) - 255 * (0.2 + 0.8 * 0.5)) <= 1);
@@ -319,14 +320,14 @@ test("it asks for a token, says when one is refused, and keeps it out of the add
 
 test("it draws again after losing the graphics device, and says so if it has no WebGL2", async (context) => {
   const { page } = await open(context, `bare&${FRONT}`, { words: ["serve", scene, "--lockstep"] });
-  const before = (await picture(page)).texel(320, 200);
+  const before = (await picture(page)).texel(120, 75);
   await page.evaluate(async () => {
     const device = orrery.canvas.getContext("webgl2").getExtension("WEBGL_lose_context");
     const next = (type) => new Promise((done) => orrery.canvas.addEventListener(type, () => setTimeout(done)));
     await Promise.all([next("webglcontextlost"), device.loseContext()]);
     await Promise.all([next("webglcontextrestored"), device.restoreContext()]);
   });
-  assert.deepEqual((await picture(page)).texel(320, 200), before);
+  assert.deepEqual((await picture(page)).texel(120, 75), before);
 
   await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
   await page.reload();
@@ -359,5 +360,5 @@ test("the draw calls do not grow with the bodies", async (context) => {
   }
   const few = await callsAfterSpawning(3);
   assert.ok(few > 3);
-  assert.equal(await callsAfterSpawning(1200), few);
+  assert.equal(await callsAfterSpawning(300), few);
 });

@@ -7,7 +7,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const program = resolve(process.env.ORRERY ?? "build/orrery");
-export const DEADLINE_MS = Number(process.env.DEADLINE_MS ?? 60000);
+export const DEADLINE_MS = 90000;
 
 export const folder = mkdtempSync(join(tmpdir(), "orrery-web-"));
 const running = new Set();

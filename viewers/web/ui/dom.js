@@ -61,6 +61,14 @@ export function describe(value) {
   return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT)}…` : text;
 }
 
+export const MOST_ROWS = 32;
+
+/**
+ * @param {[string, unknown][]} entries
+ * @returns {[string, string][]}
+ */
+export const worded = (entries) => entries.slice(0, MOST_ROWS).map(([key, value]) => [key, describe(value)]);
+
 /** @type {(value: unknown) => value is Record<string, any>} */
 export const isMap = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 

@@ -1,5 +1,5 @@
 // Shows the selected body: its outline, and what the server knows of it.
-import { describe, find, isMap, isTaken, poll, setPairs, setText } from "./dom.js";
+import { find, isMap, isTaken, poll, setPairs, setText, worded } from "./dom.js";
 
 /** @import {Body} from "orrery-client" */
 /** @import {Pen} from "../render/sketch.js" */
@@ -20,18 +20,16 @@ const DIGESTS = {
   steer: (behaviours) => behaviours.map((behaviour) => behaviour.do),
 };
 
-/** @typedef {[string, string]} Row */
-
 /**
  * @param {Record<string, unknown>} facts
- * @returns {Row[]}
+ * @returns {[string, string][]}
  */
 function rowsOf(facts) {
   return Object.entries(facts).flatMap(([key, value]) => {
     if (key === "name") return [];
     if (key === "agent" && isMap(value)) return rowsOf(value);
-    if (key === "props" && isMap(value)) return Object.entries(value).map(([name, item]) => [name, describe(item)]);
-    return [[key.replaceAll("_", " "), describe(key in DIGESTS && Array.isArray(value) ? DIGESTS[key](value) : value)]];
+    const shown = key in DIGESTS && Array.isArray(value) ? DIGESTS[key](value) : value;
+    return worded(key === "props" && isMap(value) ? Object.entries(value) : [[key.replaceAll("_", " "), shown]]);
   });
 }
 

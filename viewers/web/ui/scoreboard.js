@@ -1,16 +1,8 @@
 // Shows what any game says of itself: the world's props as a scoreboard, and the result as a banner.
-import { describe, find, isMap, make, setPairs, setText } from "./dom.js";
+import { MOST_ROWS, describe, find, isMap, make, setPairs, setText, worded } from "./dom.js";
 import { askInLobby } from "./matches.js";
 
 /** @import {Viewer} from "../viewer.js" */
-
-const MOST_ROWS = 24;
-
-/**
- * @param {[string, unknown][]} entries
- * @returns {[string, string][]}
- */
-const worded = (entries) => entries.slice(0, MOST_ROWS).map(([key, value]) => [key, describe(value)]);
 
 /** @type {(entries: [string, unknown][], player?: string) => HTMLElement} */
 function table(entries, player) {
