@@ -41,7 +41,7 @@ def main() -> None:
     one_core = ["taskset", "--cpu-list", str(max(os.sched_getaffinity(0)))]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "stuck.json").write_text('{"rules": "stuck.lua"}')
-        Path(folder, "stuck.lua").write_text("function on_tick() while world.tick() > 5 do end end")
+        Path(folder, "stuck.lua").write_text("function on_tick() while true do end end")
         flags = ["--listen", "127.0.0.1:0", "--scenes", folder, "--threads", "1", "--log-level", "error"]
         with serving([*one_core, args.build / "orrery", "serve", "fighter", *flags]) as server:
             admin = Admin(server)

@@ -37,7 +37,9 @@ static int64_t now_ns(clockid_t clock) {
 // Only this thread's own time counts, so a busy machine stops no script. That clock is slow to read.
 static void check_time(lua_State *lua, rules_budget *budget) {
     budget->steps_at_clock = budget->steps_left;
-    if (now_ns(CLOCK_MONOTONIC) - budget->wall_start_ns < UNTIMED_NS) return;
+    int64_t wall_ns = now_ns(CLOCK_MONOTONIC);
+    if (!budget->wall_start_ns) budget->wall_start_ns = wall_ns;
+    if (wall_ns - budget->wall_start_ns < UNTIMED_NS) return;
     int64_t cpu_ns = now_ns(CLOCK_THREAD_CPUTIME_ID),
             most_ns = ORR_MAX((budget->steps_given + budget->steps_granted) * NS_A_STEP, LEAST_NS);
     if (!budget->cpu_start_ns) budget->cpu_start_ns = cpu_ns;
@@ -107,14 +109,9 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     rules_budget *budget = &rules->budget;
     bool is_string = !block && old_size == LUA_TSTRING;
     if (!block) old_size = 0;
-    if (size == 0) {
-        budget->bytes -= old_size;
-        free(block);
-        return NULL;
-    }
     if (size > old_size && size - old_size > OVERDRAFT * memory_limit(budget) - budget->bytes) return NULL;
-    void *moved = realloc(block, size);
-    if (!moved) return NULL;
+    void *moved = nursery_resize(&rules->nursery, block, old_size, size);
+    if (size && !moved) return NULL;
     budget->bytes += size - old_size;
     if (size > old_size) count_growth(rules, size - old_size, size, is_string);
     return moved;
@@ -131,8 +128,9 @@ void rules_open_lua(orr_rules *rules, orr_rules_limits limits) {
 
 static void fail_for_memory(orr_rules *rules) {
     if (rules->fault.status != ORR_OK) return;
+    rules_place place = rules_entry(rules->lua);
     orr_fail(&rules->fault, ORR_LIMIT, "%s:%d: the script asked for too much memory; the limit is %u MiB",
-             rules->entry.file, rules->entry.line, rules->budget.limits.memory_mib);
+             place.file, place.line, rules->budget.limits.memory_mib);
 }
 
 bool rules_try(lua_State *lua, int arguments, int results, int handler) {
@@ -150,8 +148,7 @@ bool rules_run(orr_rules *rules, lua_CFunction job, int budgets) {
     rules_budget *budget = &rules->budget;
     budget->steps_left = budget->steps_at_clock = budget->steps_given =
         (int64_t)budget->limits.steps * budgets;
-    budget->wall_start_ns = now_ns(CLOCK_MONOTONIC);
-    budget->cpu_start_ns = budget->steps_granted = 0;
+    budget->wall_start_ns = budget->cpu_start_ns = budget->steps_granted = 0;
     set_period(lua, budget);
     lua_pushcfunction(lua, rules_locate_error);
     lua_pushcfunction(lua, job);

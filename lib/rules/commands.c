@@ -48,6 +48,7 @@ void rules_add_command(lua_State *lua, const orr_command *command, rules_place p
 static void give(lua_State *lua, const command_form *form) {
     orr_error error;
     orr_reading reading = {&rules_in_hook(lua)->arena, &error};
+    rules_of(lua)->gave = true;
     orr_builder builder = {&reading, ORR_MAX_NESTING};
     rules_build_value(lua, (orr_value){ORR_MAP}, &builder);
     rules_build_text(lua, "do", &builder);

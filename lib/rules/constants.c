@@ -1,8 +1,8 @@
 // Making sure that only `state` lives on: once the script has loaded, all else that it can reach is constant.
 //
 // A table's entries move behind a metatable that refuses writes. Lua has no such guard for a local, so those
-// are compared after each hook. The walk numbers every table and function in an order that each load repeats,
-// which is how a saved state can refer to one.
+// that the script might assign to are compared after each hook. The walk numbers every table and function in
+// an order that each load repeats, which is how a saved state can refer to one.
 #include "rules/host.h"
 #include "schema/text.h"
 
@@ -129,9 +129,10 @@ static void search_function(lua_State *lua, walk *self, int function) {
                         "the top level keeps an iterator, which would change; keep a list of its values");
         return;
     }
-    for (int i = 1; lua_getupvalue(lua, function, i); i++) {
+    const char *name = NULL;
+    for (int i = 1; (name = lua_getupvalue(lua, function, i)); i++) {
         lua_pushlightuserdata(lua, lua_upvalueid(lua, function, i));
-        if (add_to_set(lua, self->seen)) {
+        if (add_to_set(lua, self->seen) && rules_may_assign(lua, name)) {
             *ORR_APPEND(&rules->locals) = (uint32_t)i;
             lua_pushvalue(lua, function);
             lua_rawseti(lua, self->locals, 2 * (lua_Integer)rules->locals.count - 1);
@@ -228,6 +229,7 @@ static bool are_same(lua_State *lua, int a, int b) {
 void rules_check_locals(lua_State *lua) {
     const orr_indices *locals = &rules_of(lua)->locals;
     rules_charge(lua, locals->count);
+    if (locals->count == 0) return;
     rules_push_slot(lua, SLOT_LOCALS);
     for (uint32_t i = 0; i < locals->count; i++) {
         lua_rawgeti(lua, -1, 2 * (lua_Integer)i + 1);

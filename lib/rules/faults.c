@@ -8,16 +8,29 @@
 
 enum { MAX_NOTE_BYTES = 1000, MAX_WAITING_BYTES = 16 << 10, MAX_WARNINGS = 100 };
 
+static rules_place place_of(const lua_Debug *function, int line) {
+    rules_place place = {.line = line};
+    memcpy(place.file, function->short_src, strlen(function->short_src));
+    return place;
+}
+
+rules_place rules_entry(lua_State *lua) {
+    lua_Debug function;
+    if (rules_push_slot(lua, SLOT_ENTRY) != LUA_TFUNCTION) {
+        lua_pop(lua, 1);
+        return rules_of(lua)->script;
+    }
+    lua_getinfo(lua, ">S", &function);
+    return function.linedefined > 0 ? place_of(&function, function.linedefined) : rules_of(lua)->script;
+}
+
 rules_place rules_here(lua_State *lua) {
     lua_Debug frame;
     for (int level = 0; lua_getstack(lua, level, &frame); level++) {
         lua_getinfo(lua, "Sl", &frame);
-        if (frame.currentline <= 0) continue;
-        rules_place place = {.line = frame.currentline};
-        memcpy(place.file, frame.short_src, strlen(frame.short_src));
-        return place;
+        if (frame.currentline > 0) return place_of(&frame, frame.currentline);
     }
-    return rules_of(lua)->entry;
+    return rules_entry(lua);
 }
 
 // Whether it starts as "file:12:" does.
@@ -39,7 +52,8 @@ int rules_locate_error(lua_State *lua) {
 void rules_set_fault(orr_rules *rules, const char *message) {
     orr_error *fault = &rules->fault;
     if (!message) message = "the script failed";
-    orr_fail(fault, ORR_INVALID, "%s:%d: ", rules->entry.file, rules->entry.line);
+    rules_place place = rules_entry(rules->lua);
+    orr_fail(fault, ORR_INVALID, "%s:%d: ", place.file, place.line);
     size_t length = has_place(message) ? 0 : strlen(fault->message);
     orr_escape(fault->message + length, sizeof fault->message - length, message);
 }
@@ -83,9 +97,10 @@ void rules_note(orr_rules *rules, const char *text) {
     orr_escape(line, sizeof line, text);
     orr_buffer_append(&rules->notes, line, strlen(line) + 1);
     if (rules->notes.size < MAX_WAITING_BYTES) return;
+    rules_place place = rules_here(rules->lua);
     snprintf(line, sizeof line,
              "%s:%d: warning: the script says too much; the rest of this tick's lines are left out",
-             rules->entry.file, rules->entry.line);
+             place.file, place.line);
     orr_buffer_append(&rules->notes, line, strlen(line) + 1);
 }
 

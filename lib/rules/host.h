@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/index.h"
+#include "rules/nursery.h"
 #include "rules/rules.h"
 #include "schema/writer.h"
 
@@ -28,6 +29,8 @@ typedef enum rules_slot {
     SLOT_CONSTANTS,   // the script's tables and functions by number, and their numbers by them
     SLOT_LOCALS,      // for each top-level local: a function that has it, and its value
     SLOT_MODULES,
+    SLOT_ASSIGNED, // a set of names
+    SLOT_ENTRY,    // the function that was last called
     SLOT_WORLD,
     SLOT_VECTOR, // a metatable
     SLOT_PLAIN,  // the metatable of a table in the state
@@ -89,8 +92,6 @@ struct orr_rules {
     orr_indices locals; // each top-level local's index among its function's upvalues
     rules_budget budget;
     rules_counters counters;
-    rules_place entry; // of the function that was last called, for a fault that has no line of its own
-    orr_error fault;
 
     ORR_ARRAY(rules_message) inbox;
     orr_arena inbox_arena;
@@ -100,12 +101,14 @@ struct orr_rules {
     ORR_ARRAY(rules_place) places; // of each command
     orr_arena arena;               // owns what the commands point to
     orr_command ending;
-    bool ends, scored, called;
+    bool gave, ends, scored, called;
     orr_body_state body; // the one that was last read
 
     orr_buffer saved; // the script's part of the state
     orr_buffer state; // that part, and then the last tick's events
     size_t events_at;
+    orr_buffer ledger; // as it was last saved, or empty if it may have changed since
+    bool has_controllers;
 
     orr_buffer notes; // each with its terminator
     size_t notes_taken;
@@ -118,6 +121,10 @@ struct orr_rules {
     ORR_ARRAY(orr_id) ids;
     orr_arena scratch;
     orr_buffer answer;
+
+    rules_place script; // its first line
+    orr_error fault;
+    nursery nursery;
 };
 
 static inline orr_rules *rules_of(lua_State *lua) {
@@ -132,6 +139,11 @@ static inline void rules_pop_to_slot(lua_State *lua, int slot) {
     lua_rawseti(lua, LUA_REGISTRYINDEX, slot);
 }
 
+static inline void rules_push_ledger_to_change(lua_State *lua, int slot) {
+    rules_of(lua)->ledger.size = 0;
+    rules_push_slot(lua, slot);
+}
+
 // A body is a light userdata that holds its id, so it costs nothing and compares by value. Id 0 is `null`.
 static inline void rules_push_body(lua_State *lua, orr_id id) {
     lua_pushlightuserdata(lua, (void *)(uintptr_t)id); // NOLINT(performance-no-int-to-ptr)
@@ -142,7 +154,7 @@ static inline orr_id rules_to_body(lua_State *lua, int index) {
 }
 
 // budget.c
-enum { BYTES_A_STEP = 16, LOAD_BUDGETS = 10, MAX_STRING_BYTES = 1 << 20 };
+enum { BYTES_A_STEP = 16, MAX_STRING_BYTES = 1 << 20 };
 void rules_open_lua(orr_rules *rules, orr_rules_limits limits);
 // Runs `job` with this many ticks' steps. If it raises an error, that becomes the rules' fault.
 bool rules_run(orr_rules *rules, lua_CFunction job, int budgets);
@@ -154,7 +166,9 @@ void rules_grant(orr_rules *rules, int64_t steps);
 bool rules_try(lua_State *lua, int arguments, int results, int handler);
 
 // faults.c
-// The line that is running, or else the first of the function that was last called.
+// The first line of the function that was last called, or else of the script.
+rules_place rules_entry(lua_State *lua);
+// The line that is running, or else that one.
 rules_place rules_here(lua_State *lua);
 // A message handler: makes text of any error, starting with a file and a line.
 int rules_locate_error(lua_State *lua);
@@ -185,6 +199,10 @@ bool rules_push_contents(lua_State *lua, int table);
 void rules_set_metatable(lua_State *lua, int table);
 // Pushes the one that the script set, or nil.
 int rules_push_metatable(lua_State *lua, int table);
+
+// assignments.c. The text has a terminator, and no other zero.
+void rules_note_assignments(lua_State *lua, const char *text);
+bool rules_may_assign(lua_State *lua, const char *name);
 
 // constants.c
 // Makes a constant of all that the script can reach but `state`. `library` is a set of the host's tables.

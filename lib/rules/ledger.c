@@ -45,7 +45,7 @@ static int world_set_score(lua_State *lua) {
     luaL_argexpected(lua,
                      lua_isnil(lua, 2) || (lua_type(lua, 2) == LUA_TNUMBER && isfinite(lua_tonumber(lua, 2))),
                      2, "finite number");
-    rules_push_slot(lua, SLOT_SCORES);
+    rules_push_ledger_to_change(lua, SLOT_SCORES);
     lua_pushvalue(lua, 1);
     lua_pushvalue(lua, 2);
     lua_rawset(lua, 3);
@@ -119,7 +119,7 @@ static int start_timer(lua_State *lua, bool repeats) {
         lua_rawseti(lua, timer, i == 0 ? FUNCTION : ARGUMENT_COUNT + i);
     }
     expect_timer_at(rules, due);
-    rules_push_slot(lua, SLOT_TIMERS);
+    rules_push_ledger_to_change(lua, SLOT_TIMERS);
     lua_pushvalue(lua, timer);
     lua_rawseti(lua, -2, (lua_Integer)++rules->counters.timers);
     lua_pushinteger(lua, (lua_Integer)rules->counters.timers);
@@ -137,7 +137,7 @@ static int world_every(lua_State *lua) {
 static int world_cancel(lua_State *lua) {
     rules_in_hook(lua);
     lua_Integer id = luaL_optinteger(lua, 1, 0);
-    rules_push_slot(lua, SLOT_TIMERS);
+    rules_push_ledger_to_change(lua, SLOT_TIMERS);
     lua_pushnil(lua);
     lua_rawseti(lua, -2, id);
     return 0;
@@ -169,18 +169,19 @@ static void run_timer(lua_State *lua, int timers) {
     rules_call(lua, (int)count, 0);
 }
 
-// Calls `visit` on each entry that is still there at its turn, with the key and the value on top.
-static void visit_slot(lua_State *lua, int slot, int type, void (*visit)(lua_State *lua, int table)) {
-    rules_push_slot(lua, slot);
+// Calls `visit` on each entry that is still there at its turn, with the key and the value on top. Gives
+// whether there were any.
+static bool visit_slot(lua_State *lua, int slot, int type, void (*visit)(lua_State *lua, int table)) {
+    rules_push_ledger_to_change(lua, slot);
     int table = lua_gettop(lua), keys = table + 1;
-    lua_pushnil(lua);
-    lua_Integer count = lua_next(lua, table) ? (lua_settop(lua, table), rules_list_keys(lua, table)) : 0;
+    lua_Integer count = rules_list_keys(lua, table);
     for (lua_Integer i = 1; i <= count; i++, lua_settop(lua, keys)) {
         lua_rawgeti(lua, keys, i);
         lua_pushvalue(lua, -1);
         if (lua_rawget(lua, table) == type) visit(lua, table);
     }
     lua_settop(lua, table - 1);
+    return count > 0;
 }
 
 void rules_run_timers(lua_State *lua) {
@@ -197,7 +198,8 @@ static int world_control(lua_State *lua) {
     const orr_body_state *car = rules_find_body(lua, 1);
     if (!lua_isnil(lua, 2)) check_constant_function(lua, 2);
     luaL_argcheck(lua, !car || car->agent.move == ORR_CAR, 1, "expected an agent whose \"move\" is \"car\"");
-    rules_push_slot(lua, SLOT_CONTROLLERS);
+    rules_of(lua)->has_controllers = true;
+    rules_push_ledger_to_change(lua, SLOT_CONTROLLERS);
     if (!car)
         lua_pushvalue(lua, 1);
     else if (car->name)
@@ -236,11 +238,13 @@ static void run_controller(lua_State *lua, int controllers) {
     drive.controls[0] = take_control(lua, -3, "steer", -1);
     drive.controls[1] = take_control(lua, -2, "throttle", 0);
     drive.controls[2] = take_control(lua, -1, "brake", 0);
-    rules_add_command(lua, &drive, rules->entry);
+    rules_add_command(lua, &drive, rules_entry(lua));
 }
 
 void rules_run_controllers(lua_State *lua) {
-    visit_slot(lua, SLOT_CONTROLLERS, LUA_TFUNCTION, run_controller);
+    orr_rules *rules = rules_of(lua);
+    if (rules->has_controllers)
+        rules->has_controllers = visit_slot(lua, SLOT_CONTROLLERS, LUA_TFUNCTION, run_controller);
 }
 
 void rules_open_ledger(lua_State *lua) {

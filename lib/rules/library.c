@@ -123,6 +123,11 @@ void rules_run_file(lua_State *lua, const char *name) {
                    MAX_STRING_BYTES);
     if (text.size && text.data[0] == LUA_SIGNATURE[0])
         rules_stop(lua, ORR_INVALID, "%s is compiled Lua; expected its source", orr_quote(name).text);
+    const char *source = lua_pushlstring(lua, (const char *)text.data, text.size);
+    if (strlen(source) != text.size)
+        rules_stop(lua, ORR_INVALID, "%s has a zero byte; expected text", orr_quote(name).text);
+    rules_note_assignments(lua, source);
+    lua_pop(lua, 1);
     rules->hash = orr_hash_bytes(text.data, text.size, rules->hash);
     if (luaL_loadbufferx(lua, (const char *)text.data, text.size, lua_pushfstring(lua, "@%s", name), "t") !=
         LUA_OK)
@@ -192,6 +197,8 @@ void rules_open_library(lua_State *lua) {
                    {"table", rules_open_lists}, {"utf8", open_utf8},          {"world", open_world}};
     lua_newtable(lua);
     rules_pop_to_slot(lua, SLOT_MODULES);
+    lua_newtable(lua);
+    rules_pop_to_slot(lua, SLOT_ASSIGNED);
     lua_newtable(lua);
     for (size_t i = 0; i < ORR_COUNT_OF(modules); i++) {
         lua_newtable(lua);

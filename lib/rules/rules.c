@@ -6,8 +6,8 @@
 
 #include <inttypes.h>
 
-// A state that was saved within one tick's steps must load within these.
-enum { RESTORE_BUDGETS = 100 };
+// Neither holds up a tick. A state that was saved within one tick's steps must load within these.
+enum { LOAD_BUDGETS = 10, RESTORE_BUDGETS = 100 };
 
 static int load_script(lua_State *lua) {
     orr_rules *rules = rules_of(lua);
@@ -19,20 +19,23 @@ static int load_script(lua_State *lua) {
     lua_setglobal(lua, "state");
     rules_run_file(lua, rules->loading->name);
     rules_freeze(lua, 1);
+    lua_pushnil(lua);
+    rules_pop_to_slot(lua, SLOT_ASSIGNED);
     rules_find_hooks(lua);
     // Even the first tick starts from a state that was read back, as a resumed match does.
     rules_save(lua);
     orr_buffer_append(&rules->state, rules->saved.data, rules->saved.size);
     rules_load(lua);
-    lua_gc(lua, LUA_GCCOLLECT);
+    // What has loaded stays, and what a hook makes dies young.
+    lua_gc(lua, LUA_GCGEN, 0, 0);
     return 0;
 }
 
 orr_rules *orr_rules_create(const orr_rules_def *def, orr_error *error) {
     ORR_EXACT_FLOATS;
     orr_rules *rules = orr_alloc(sizeof *rules);
-    *rules = (orr_rules){.world = def->world, .loading = def, .entry.line = 1};
-    snprintf(rules->entry.file, sizeof rules->entry.file, "%s", def->name);
+    *rules = (orr_rules){.world = def->world, .loading = def, .script.line = 1};
+    snprintf(rules->script.file, sizeof rules->script.file, "%s", def->name);
     rules_open_lua(rules, def->limits);
     bool good = rules_run(rules, load_script, LOAD_BUDGETS);
     rules->loading = NULL;
@@ -45,6 +48,7 @@ orr_rules *orr_rules_create(const orr_rules_def *def, orr_error *error) {
 void orr_rules_destroy(orr_rules *rules) {
     if (!rules) return;
     lua_close(rules->lua);
+    nursery_free(&rules->nursery);
     ORR_RELEASE_ARRAY(&rules->locals);
     ORR_RELEASE_ARRAY(&rules->inbox);
     ORR_RELEASE_ARRAY(&rules->commands);
@@ -59,6 +63,7 @@ void orr_rules_destroy(orr_rules *rules) {
     orr_arena_free(&rules->scratch);
     orr_buffer_free(&rules->saved);
     orr_buffer_free(&rules->state);
+    orr_buffer_free(&rules->ledger);
     orr_buffer_free(&rules->notes);
     orr_buffer_free(&rules->answer);
     orr_free(rules);
@@ -106,17 +111,16 @@ const orr_command *orr_rules_decide(orr_rules *rules, size_t *count) {
     *count = 0;
     if (!rules) return NULL;
     ORR_EXACT_FLOATS;
-    orr_arena_reset(&rules->arena);
+    if (rules->gave) orr_arena_reset(&rules->arena);
     rules->commands.count = rules->places.count = 0;
-    rules->ends = rules->scored = false;
+    rules->gave = rules->ends = rules->scored = false;
     rules->body.id = 0;
     if (!orr_world_ended(rules->world, NULL) &&
-        (orr_rules_fault(rules) ||
-         !rules_run(rules, rules_take_turn, rules->counters.started ? 1 : LOAD_BUDGETS)))
+        (orr_rules_fault(rules) || !rules_run(rules, rules_take_turn, 1)))
         end_in_failure(rules);
     if (rules->ends) *ORR_APPEND(&rules->commands) = rules->ending;
+    if (rules->inbox.count) orr_arena_reset(&rules->inbox_arena);
     rules->inbox.count = 0;
-    orr_arena_reset(&rules->inbox_arena);
     *count = rules->commands.count;
     return rules->commands.items;
 }

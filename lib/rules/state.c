@@ -29,6 +29,7 @@ typedef struct saver {
     lua_State *lua;
     orr_rules *rules;
     const char *root;
+    uint32_t deepest_table;
     uint32_t depth, path[MAX_DEPTH]; // of the keys that lead to this value
 } saver;
 
@@ -128,6 +129,7 @@ static void put_table(saver *self, int table) {
         put_constant(self, table, "is a table of the library's, which cannot be kept");
         return;
     }
+    self->deepest_table = ORR_MAX(self->deepest_table, self->depth);
     uint32_t earlier = meet_table(self->rules, lua_topointer(lua, table));
     if (earlier) {
         put(self, TAG_AGAIN, earlier);
@@ -166,8 +168,24 @@ static void put_value(saver *self) {
     lua_settop(lua, value - 1);
 }
 
+// Its bytes serve until it changes, unless a timer has a table, which the script may change or share.
+static void put_ledger(saver *self) {
+    static const char *const names[] = {"players", "scores", "timers", "controllers"};
+    orr_rules *rules = self->rules;
+    size_t start = rules->saved.size;
+    orr_buffer_append(&rules->saved, rules->ledger.data, rules->ledger.size);
+    if (rules->ledger.size) return;
+    self->deepest_table = 0;
+    for (int slot = SLOT_PLAYERS; slot < SLOT_HOOKS; slot++) {
+        self->root = names[slot - SLOT_PLAYERS];
+        rules_push_slot(self->lua, slot);
+        put_value(self);
+    }
+    if (self->deepest_table <= 1)
+        orr_buffer_append(&rules->ledger, rules->saved.data + start, rules->saved.size - start);
+}
+
 int rules_save(lua_State *lua) {
-    static const char *const ledger_names[] = {"players", "scores", "timers", "controllers"};
     orr_rules *rules = rules_of(lua);
     for (uint32_t i = 0; i < rules->tables.count; i++)
         orr_index_remove(&rules->table_index, (uint32_t)orr_mix((uintptr_t)rules->tables.items[i]), i + 1);
@@ -179,11 +197,7 @@ int rules_save(lua_State *lua) {
     rules_push_slot(lua, SLOT_GLOBALS);
     lua_getfield(lua, -1, "state");
     put_value(&self);
-    for (int slot = SLOT_PLAYERS; slot < SLOT_HOOKS; slot++) {
-        self.root = ledger_names[slot - SLOT_PLAYERS];
-        rules_push_slot(lua, slot);
-        put_value(&self);
-    }
+    put_ledger(&self);
     lua_pop(lua, 1);
     return 0;
 }
@@ -297,7 +311,8 @@ int rules_load(lua_State *lua) {
         rules_pop_to_slot(lua, slot);
     }
     rules->events_at = rules->state.size - self.in.size;
-    rules->saved.size = 0;
+    rules->has_controllers = true;
+    rules->saved.size = rules->ledger.size = 0;
     orr_buffer_append(&rules->saved, rules->state.data, rules->events_at);
     return 0;
 }

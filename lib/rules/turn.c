@@ -21,14 +21,8 @@ static const char *push_hook_name(lua_State *lua, int hook) {
 }
 
 static void note_entry(lua_State *lua, int function) {
-    lua_Debug about;
     lua_pushvalue(lua, function);
-    if (!lua_isfunction(lua, -1))
-        rules_raise(lua, "a hook is a %s; expected a function", luaL_typename(lua, -1));
-    lua_getinfo(lua, ">S", &about);
-    rules_place *entry = &rules_of(lua)->entry;
-    memcpy(entry->file, about.short_src, strlen(about.short_src) + 1);
-    entry->line = about.linedefined;
+    rules_pop_to_slot(lua, SLOT_ENTRY);
 }
 
 // The name and the function are on top.
@@ -39,7 +33,7 @@ static void warn_if_misspelt(lua_State *lua) {
     for (int hook = 0; hook < HOOK_COUNT; hook++) orr_guess_offer(&guess, push_hook_name(lua, hook));
     if (guess.nearest && guess.edits <= SLIP_EDITS && strcmp(guess.nearest, guess.wrong) != 0)
         rules_warn(
-            rules_of(lua), rules_of(lua)->entry,
+            rules_of(lua), rules_entry(lua),
             lua_pushfstring(lua, "`%s` is not a hook; the nearest is `%s`", guess.wrong, guess.nearest));
 }
 
@@ -60,6 +54,8 @@ void rules_find_hooks(lua_State *lua) {
             continue;
         if (lua_getfield(lua, globals, lua_tostring(lua, -1)) == LUA_TFUNCTION) warn_if_misspelt(lua);
     }
+    lua_pushnil(lua);
+    rules_pop_to_slot(lua, SLOT_ENTRY);
     lua_settop(lua, globals - 1);
 }
 
@@ -182,7 +178,7 @@ static void tell_input(lua_State *lua, rules_message *message) {
     lua_pushcfunction(lua, call_on_input);
     lua_pushlightuserdata(lua, message);
     if (rules_try(lua, 1, 0, -3)) return;
-    rules_warn(rules, rules->entry,
+    rules_warn(rules, rules_entry(lua),
                lua_pushfstring(lua, "an input from %s was cut short by %s", orr_quote(message->player).text,
                                lua_tostring(lua, -1)));
     rules_check_locals(lua);
@@ -201,7 +197,9 @@ static void tell_message(lua_State *lua, rules_message *message) {
         lua_pushboolean(lua, false);
     else
         lua_pushstring(lua, message->team);
-    lua_setfield(lua, -3, message->player);
+    rules_push_ledger_to_change(lua, SLOT_PLAYERS);
+    lua_insert(lua, -2);
+    lua_setfield(lua, -2, message->player);
     rules->called = true;
     if (!push_hook(lua, message->hook)) return;
     lua_pushstring(lua, message->player);

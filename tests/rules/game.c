@@ -32,18 +32,18 @@ static orr_bytes bytes_of(const char *text) {
     return (orr_bytes){(const uint8_t *)text, strlen(text)};
 }
 
-static simulation *try_game(const char *keys, const char *script, orr_error *error) {
+static simulation *try_game(const char *keys, const char *script, uint32_t steps, orr_error *error) {
     orr_bundle files = {0};
     orr_bundle_add(&files, "game.json", bytes_of(double_quoted(text_of("{'rules': 'game.lua', %s}", keys))));
     orr_bundle_add(&files, "game.lua", bytes_of(script));
-    simulation *game = load((simulation_def){.files = &files}, error);
+    simulation *game = load((simulation_def){.files = &files, .limits.steps = steps}, error);
     orr_bundle_free(&files);
     return game;
 }
 
 simulation *open_game(const char *keys, const char *script) {
     orr_error error;
-    simulation *game = try_game(keys, script, &error);
+    simulation *game = try_game(keys, script, 0, &error);
     cr_assert(game, "%s", error.message);
     return game;
 }
@@ -106,12 +106,15 @@ const orr_value *result_of(const simulation *game) {
 }
 
 const char *printed_by(const char *code) {
-    return play_game(open_game("", text_of("function on_start() %s end", code)), 1);
+    orr_error error;
+    simulation *game = try_game("", text_of("function on_start() %s end", code), 100000000, &error);
+    cr_assert(game, "%s", error.message);
+    return play_game(game, 1);
 }
 
 const char *fault_of(const char *script) {
     orr_error error;
-    simulation *game = try_game("", script, &error);
+    simulation *game = try_game("", script, 0, &error);
     if (!game) return text_of("%s", error.message);
     for (int tick = 0; tick < 3; tick++) simulation_advance(game, NULL, 0);
     const orr_error *fault = orr_rules_fault(game->rules);

@@ -22,7 +22,7 @@ void give_command(simulation *game, const char *json);
 const orr_value *props_of(const simulation *game);
 const orr_value *result_of(const simulation *game);
 
-// What this prints as the body of on_start, in an empty scene.
+// What this prints as the body of on_start, in an empty scene and with steps to spare.
 const char *printed_by(const char *code);
 // Why the script fails, as it loads or in its first three ticks.
 const char *fault_of(const char *script);

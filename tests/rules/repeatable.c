@@ -129,7 +129,7 @@ Test(repeatable, patterns_and_lists_agree_with_luas_own) {
         const char *expected = text_of("%s;", lua_tostring(lua, -1));
         lua_close(lua);
         cr_expect_null(strstr(expected, " 0;"));
-        cr_expect_str_eq(play_game(open_game("", text_of("%s print(result)", trials)), 1), expected);
+        cr_expect_str_eq(printed_by(text_of("local result %s print(result)", trials)), expected);
     }
     expect_printed(
         "for _, p in ipairs{'[a', '%', '(a', 'a)', '%1', '%b(', '%fa', '(a%1)', ('()'):rep(33)} do\n"

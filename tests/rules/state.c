@@ -12,6 +12,12 @@ Test(declared_state, nothing_else_can_change_in_a_hook) {
         {"local n = 1 function on_tick() n = 1.0 end", "changed `n`"},
         {"local function make() local n = 0 return function() n = n + 1 end end on_tick = make()",
          "changed `n`"},
+        {"local n function on_tick() local m n, m = 1 end", "changed `n`"},
+        {"local n function on_tick() n --[[ ]]\n= 1 end", "changed `n`"},
+        {"local n function on_tick() -- local\nn = 1 end", "changed `n`"},
+        {"local n function on_tick() -- local\nfunction\nn() end end", "changed `n`"},
+        {"local n function on_tick() function -- f\nn() end end", "changed `n`"},
+        {"local n function on_tick() local a = nonlocal n=1 end", "changed `n`"},
         {"function on_tick() _ENV = {} end", "changed `_ENV`"},
         {"local t = {{}} function on_tick()\nt[1].x = 1 end", "game.lua:2: cannot set \"x\""},
         {"local t = {} function on_tick()\ntable.insert(t, 1) end", "game.lua:2: cannot set \"1\""},
@@ -94,6 +100,25 @@ Test(declared_state, a_script_that_is_restored_at_every_tick_cannot_tell) {
         orr_bytes a = orr_rules_state(steady->rules), b = orr_rules_state(resumed->rules);
         cr_assert(a.size == b.size && memcmp(a.data, b.data, a.size) == 0, "at tick %d", tick);
         cr_assert_eq(orr_world_hash(resumed->world), orr_world_hash(steady->world));
+    }
+}
+
+Test(declared_state, has_each_change_to_players_scores_timers_and_a_timers_table) {
+    const char *const changes[] = {"world.add_score('x', 1)", "world.after(0.1, show, 2)", "world.cancel(1)",
+                                   "state.box.n = 5", "world.set_props{}"};
+    for (size_t i = 0; i < ORR_COUNT_OF(changes); i++) {
+        simulation *game =
+            open_game("", text_of("local function show(n, box) print(n, box and box.n, world.scores().x, "
+                                  "#world.players()) end\n"
+                                  "function on_start() state.box = %s world.every(0.1, show, 1, state.box) "
+                                  "world.after(0.2, show, 3) end\n"
+                                  "function on_tick() if world.tick() == 8 then %s state.a = {} end end",
+                                  i == 3 ? "{}" : "nil", changes[i]));
+        play_game(game, 8);
+        if (i == 4) orr_rules_join(game->rules, "ann", NULL);
+        play_game(game, 2);
+        simulation *resumed = resume_game(game);
+        cr_expect_str_eq(play_game(resumed, 20), play_game(game, 20), "after %s", changes[i]);
     }
 }
 
