@@ -57,7 +57,8 @@ export function addNotices(viewer, address) {
     setText(find("notice-text"), text);
     find("notice").hidden = text === "";
     find("token-form").hidden = code !== "unauthorized" && code !== "forbidden";
-    find("rejoin").hidden = state !== "closed";
+    const asksLeast = !client.hello.token && (client.hello.role ?? "viewer") === "viewer";
+    find("rejoin").hidden = state !== "closed" || (code === "unauthorized" && asksLeast);
     setText(find("rejoin"), code === "replaced" || code === "kicked" ? "Join again" : "Just watch");
   });
   find("rejoin").onclick = () => {
