@@ -153,9 +153,6 @@ static orr_value joined_list(invocation *self, const orr_value *list) {
 static bool take_entry(invocation *self, setting *target, const orr_value *entry, orr_reading *reading) {
     const char *argument = target->flag->argument ? target->flag->argument : "";
     orr_value value = *entry;
-    if (value.type == ORR_STRING && value.count == 0)
-        return orr_fail(reading->error, ORR_INVALID, "\"%s\" is empty; expected a value, or null",
-                        entry->key);
     if (value.type == ORR_LIST && strstr(argument, ",...")) value = joined_list(self, entry);
     if (value.type == ORR_STRING && (strcmp(argument, "FILE") == 0 || strcmp(argument, "DIR") == 0))
         value.text = beside_config(self, value.text);
@@ -189,6 +186,9 @@ static bool take_config(invocation *self, const orr_value *config, orr_reading *
         setting *target = found.index < self->settings.count ? &self->settings.items[found.index] : NULL;
         if (target && target->flag == &config_flag)
             return orr_fail(reading->error, ORR_INVALID, "a config file cannot name another");
+        if (entry->type == ORR_STRING && entry->count == 0)
+            return orr_fail(reading->error, ORR_INVALID, "\"%s\" is empty; expected a value, or null",
+                            key.text);
         if (entry->type == ORR_NULL || (target ? target->seen : self->operands.count > 0)) continue;
         if (!(target ? take_entry(self, target, entry, reading) : take_operand(self, entry, reading)))
             return false;

@@ -85,6 +85,7 @@ Test(settings, a_bad_one_is_refused_by_the_name_that_it_was_given_under) {
         {"{'allow_origin': ['http://a', 7]}", "'allow_origin' is 7"},
         {"{'www': ''}", "'www' is empty"},
         {"{'scene': 1}", "'scene' is 1"},
+        {"{'scene': ''}", "'scene' is empty"},
         {"{'config': 'c.json'}", "cannot name another"},
         {"[]", "expected a map of settings"},
         {"listen = 1", "c.json:1:1: "}};
