@@ -95,7 +95,7 @@ def fanout(bench: Bench) -> None:
     print_table(str(fanout.__doc__), ("server", "ms of CPU a snapshot", "bytes a body"), rows)
 
 
-def report_punctuality(title: object, bench: Bench, server: Server, admin: Admin, openings: list[bytes]) -> None:
+def punctuality(bench: Bench, server: Server, admin: Admin, openings: list[bytes]) -> dict[str, object]:
     each_match = [{"match": match["match"]} for match in admin.matches()]
     with crowd(bench.generator, server, openings) as viewers:
         before = admin.ask_each("stats", each_match)
@@ -103,35 +103,57 @@ def report_punctuality(title: object, bench: Bench, server: Server, admin: Admin
         after = admin.ask_each("stats", each_match)
         resident_mib = server.resident_kib() / 1024
     ticks, late = ([b[key] - a[key] for a, b in zip(before, after, strict=True)] for key in ("ticks", "late_ticks"))
-    row = {
+    return {
+        "clients": len(openings),
         "ticks": sum(ticks),
         "late": sum(late),
         "on time": f"{1 - sum(late) / sum(ticks):.3%}",
         "fewest ticks a second": f"{min(ticks) / window.seconds:.1f}",
-        "fewest snapshots a second": f"{window.fewest / window.seconds:.1f}",
+        "fewest snapshots a second": f"{window.fewest / window.seconds:.1f}" if openings else "",
         "clients lost": window.closed,
         "cores": f"{window.cpu_share:.2f}",
         "MB/s": f"{window.bytes / window.seconds / 1e6:.1f}",
         "MiB": f"{resident_mib:.0f}",
     }
-    print_table(str(title), list(row), [list(row.values())])
 
 
 def clients(bench: Bench) -> None:
     """2,000 WebSocket clients watch 1,000 moving bodies."""
     with bench.daemon(bench.gas(1000)) as server:
-        report_punctuality(clients.__doc__, bench, server, Admin(server), [as_websocket(VIEWER)] * 2000)
+        row = punctuality(bench, server, Admin(server), [as_websocket(VIEWER)] * 2000)
+    print_table(str(clients.__doc__), list(row), [list(row.values())])
 
 
 def matches(bench: Bench) -> None:
-    """500 matches of 50 moving bodies, each with two WebSocket clients."""
-    scene = bench.gas(50)
-    with bench.daemon(scene, "--scenes", bench.folder) as server:
+    """500 matches of 50 moving bodies, with no client, and then with two WebSocket clients each."""
+    scene, rows = bench.gas(50), []
+    for viewers in (0, 2):
+        with bench.daemon(scene, "--scenes", bench.folder) as server:
+            admin = Admin(server)
+            for _ in range(499):
+                admin.ask_each("create", [{"scene": scene.name}])
+            openings = [as_websocket({**VIEWER, "match": match["match"]}) for match in admin.matches()] * viewers
+            rows.append(punctuality(bench, server, admin, openings))
+    print_table(str(matches.__doc__), list(rows[0]), [list(row.values()) for row in rows])
+
+
+def mixed(bench: Bench) -> None:
+    """20 matches of 50 bodies run beside three of 10,000 and three of 46,656, which want more CPUs than there are."""
+    sizes = [50] * 20 + [10000, 46656] * 3
+    scenes = {bodies: bench.gas(bodies).name for bodies in set(sizes)}
+    with bench.daemon("--scenes", bench.folder) as server:
         admin = Admin(server)
-        for _ in range(499):
-            admin.ask_each("create", [{"scene": scene.name}])
-        openings = [as_websocket({**VIEWER, "match": match["match"]}) for match in admin.matches()] * 2
-        report_punctuality(matches.__doc__, bench, server, admin, openings)
+        created = [admin.ask_each("create", [{"scene": scenes[bodies]}])[0] for bodies in sizes]
+        each_match = [{"match": ack["match"]} for ack in created]
+        before = admin.ask_each("stats", each_match)
+        time.sleep(bench.seconds)
+        after = admin.ask_each("stats", each_match)
+    rows = []
+    for bodies in sorted(scenes):
+        pairs = [(a, b) for a, b, size in zip(before, after, sizes, strict=True) if size == bodies]
+        ticks, late = (sum(b[key] - a[key] for a, b in pairs) for key in ("ticks", "late_ticks"))
+        rows.append((bodies, ticks, late, f"{1 - late / ticks:.3%}"))
+    print_table(str(mixed.__doc__), ("bodies a match", "ticks", "late", "on time"), rows)
 
 
 def idle_kib(server: Server, opening: bytes, tls: ssl.SSLContext | None) -> float:
@@ -191,7 +213,7 @@ def lockstep(bench: Bench) -> None:
     print_table(str(lockstep.__doc__), ("moving bodies", "round trips a second"), rows)
 
 
-CASES = {case.__name__: case for case in (fanout, clients, matches, idle, lockstep)}
+CASES = {case.__name__: case for case in (fanout, clients, matches, mixed, idle, lockstep)}
 
 
 def main() -> None:
