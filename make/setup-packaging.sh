@@ -16,7 +16,8 @@ if wants --packaging; then
     need_command groff groff-base
     need_command zsh zsh
     need_command fish fish
-    /usr/bin/python3 -c 'import jsonschema' 2>/dev/null || missing="$missing python3-jsonschema"
-    /usr/bin/python3 -c 'import yaml' 2>/dev/null || missing="$missing python3-yaml"
+    for module in jsonschema pip setuptools wheel yaml; do
+        /usr/bin/python3 -c "import $module" 2>/dev/null || missing="$missing python3-$module"
+    done
     has promtool || [ -x $tools/bin/promtool ] || later="$later promtool"
 fi
