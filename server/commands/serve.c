@@ -130,6 +130,8 @@ static bool check_folders(const serve_options *given, orr_error *error) {
     if (given->scenes && (stat(given->scenes, &status) != 0 || !S_ISDIR(status.st_mode)))
         return orr_fail(error, ORR_NOT_FOUND, "orrery serve: \"--scenes\" is %s, which is not a folder",
                         given->scenes);
+    if (!given->record.folder && (given->record.max_mib > 0 || given->record.max_days > 0))
+        return orr_fail(error, ORR_INVALID, "orrery serve: a cap on the recordings needs --record DIR");
     return given->record.folder || !given->record.resume ||
            orr_fail(error, ORR_INVALID, "orrery serve: --resume needs --record DIR, to resume from");
 }

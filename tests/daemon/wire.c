@@ -205,3 +205,13 @@ Test(wire, a_bad_address_is_refused) {
     expect_refusal(ARGUMENTS("serve", "--listen", "127.0.0.1:65536"), "expected HOST:PORT");
     stop_daemon(daemon);
 }
+
+Test(wire, a_flag_that_lacks_what_it_needs_is_refused) {
+    const char *const cases[][3] = {{"--resume", "--lockstep", "needs --record"},
+                                    {"--record-max-age", "7", "needs --record"},
+                                    {"--from", "5", "needs a recording"},
+                                    {"--watch", "--lockstep", "needs a scene file"},
+                                    {"--scenes", scratch_path("none"), "not a folder"}};
+    for (size_t i = 0; i < ORR_COUNT_OF(cases); i++)
+        expect_refusal(ARGUMENTS("serve", "--listen", "127.0.0.1:0", cases[i][0], cases[i][1]), cases[i][2]);
+}
