@@ -93,7 +93,6 @@ static verdict on_snapshot(orr_client *client, const orr_value *message, double 
     state->tick = tick;
     state->ended = orr_is_true_at(message, "ended");
     state->snapshots++;
-    client->failures = 0;
     if (orr_is_true_at(message, "whole") || pace_of(state) != client->clock.ticks_per_s)
         restart_clock(client);
     orr_clock_note_snapshot(&client->clock, (double)tick, now_s);
@@ -106,6 +105,7 @@ static verdict on_answer(orr_client *client, const orr_value *message, double no
     if (!seq || seq != client->ping_seq)
         return orr_requests_answer(&client->requests, seq) ? PASSED_ON : KEPT;
     client->ping_seq = 0;
+    client->failures = 0;
     double server_tick = orr_number_at(message, "clock", NAN);
     if (isnan(server_tick) || isinf(client->pinged_s)) return KEPT;
     orr_clock_note_ping(&client->clock, client->pinged_s, now_s, server_tick);

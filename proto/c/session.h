@@ -12,7 +12,7 @@ struct orr_client {
     orr_client_state state;
 
     orr_channel channel;
-    uint32_t failures;      // since it last joined
+    uint32_t failures;      // since a ping was last answered
     double dial_at_s;       // while the socket is closed
     double waiting_since_s; // for a first byte, or for the answer to a ping: see SILENCE_S
 
