@@ -113,7 +113,7 @@ void caption_write(caption *words, viewer *app, const controls *keys, uint32_t d
         say(words, NEXT, "%.0f snapshots/s", words->snapshots_per_s);
         say(words, NEXT, "%.1f kB/s", words->bytes_per_s / 1000);
         say(words, NEXT, "ping %.0f ms", state->round_trip_s * 1000);
-        say(words, BELOW, "%.0f frames/s", words->frames_per_s);
+        say(words, BELOW, "%.0f fps", words->frames_per_s);
         say(words, NEXT, "%u bodies", app->world.body_count);
         say(words, NEXT, "%u draw calls", draw_calls);
         say_camera(words, app);

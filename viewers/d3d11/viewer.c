@@ -141,10 +141,12 @@ static bool receive_one(viewer *app, double wait_s) {
     return message;
 }
 
+// While it is loading it waits a little for each answer, or else it would get only one a frame.
 void viewer_receive(viewer *app, double wait_s) {
     bool more = receive_one(app, wait_s);
-    for (double until_s = orr_steady_time_s() + RECEIVING_S; more && orr_steady_time_s() < until_s;)
-        more = receive_one(app, 0);
+    double until_s = orr_steady_time_s() + RECEIVING_S;
+    while ((more || app->look_seq || app->asset_seq) && orr_steady_time_s() < until_s)
+        more = receive_one(app, more ? 0 : until_s - orr_steady_time_s());
 }
 
 bool viewer_is_loaded(const viewer *app) {
