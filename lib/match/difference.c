@@ -112,7 +112,11 @@ static void save_outline(const orr_world *world, uint32_t slot, orr_arena *arena
     orr_bytes result;
     orr_open_map(&writer);
     orr_write_number(orr_key(&writer, "tick"), (double)world->now.tick);
-    orr_write_entries(&orr_settings_table, &world->now.settings, &writer);
+    for (size_t row = 0; row < orr_settings_table.field_count; row++) {
+        const orr_field *field = &orr_settings_table.fields[row];
+        field->type->write(field, (const char *)&world->now.settings + field->at,
+                           orr_key(&writer, field->key));
+    }
     orr_write_packed(orr_key(&writer, "props"), orr_world_props(world));
     orr_write_bool(orr_key(&writer, "ended"), orr_world_ended(world, &result));
     orr_write_packed(orr_key(&writer, "result"), result);

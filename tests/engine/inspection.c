@@ -152,3 +152,13 @@ Test(inspection, the_first_difference_is_named_with_both_values) {
         orr_world_destroy(b);
     }
 }
+
+Test(inspection, a_setting_that_differs_is_shown_even_at_its_default) {
+    orr_world *a = world_from("{}"), *b = world_from("{'tick_rate': 30}");
+    orr_difference found;
+    cr_assert(orr_worlds_differ(a, b, test_arena(), &found));
+    cr_expect_str_eq(found.field, "tick_rate");
+    cr_expect(found.values[0]->number == 60 && found.values[1]->number == 30);
+    orr_world_destroy(a);
+    orr_world_destroy(b);
+}
