@@ -6,7 +6,7 @@ import { cases, scenes, size } from "../pixels/cases.js";
 import { expectedPixels } from "../pixels/reference.js";
 import { writeScenes } from "../pixels/write.js";
 import { launch, newPage, picture, shown } from "./support/browser.js";
-import { folder, start } from "./support/daemon.js";
+import { file, folder, start } from "./support/daemon.js";
 
 const named = (name) => cases.find((each) => each.name === name);
 const onBodies = (pixels) => pixels.filter((pixel) => pixel[5] > 0);
@@ -39,6 +39,20 @@ describe("every pixel is within 2/255", () => {
     page = await newPage(browser, { viewport: size });
   });
   after(() => Promise.all([browser?.close(), ...Object.values(daemons).map((daemon) => daemon.stop())]));
+
+  test("a JPEG map, on a level with no texture coordinates or normals", async () => {
+    await page.goto("about:blank");
+    await page.setContent("<body bgcolor=#c86432>");
+    await page.screenshot({ path: join(folder, "rust.jpg"), quality: 100 });
+    file("level.obj", "v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nusemtl rust\nf 1 2 3 4\n");
+    const light = { ambient: 0.2, diffuse: 0.5, direction: [0, -0.6, 0.8] };
+    const scene = { light, materials: { rust: { base: "rust.jpg" } }, bodies: [{ mesh: "level.obj" }] };
+    daemons.level = await start("serve", file("level.json", scene), "--lockstep");
+    await page.goto(`${daemons.level.url}#bare`);
+    await shown(page);
+    const pixel = (await picture(page)).texel(size.width / 2, size.height / 2);
+    [0xc8, 0x64, 0x32].forEach((n, i) => assert.ok(Math.abs(pixel[i] - n * (0.2 + 0.5 * 0.6)) <= 2, String(pixel)));
+  });
 
   for (const each of cases) {
     test(each.name, async (context) => {

@@ -47,7 +47,6 @@ export class Renderer {
   #gl;
   #assets;
   #programs;
-  #vertexArray;
   /** @type {Map<string, Mesh>} */
   #shapes = new Map();
   /** @type {Map<Pattern, WebGLTexture>} */
@@ -57,6 +56,8 @@ export class Renderer {
   #buffers = new WeakMap();
   /** @type {WeakMap<ImageBitmap, WebGLTexture>} */
   #textures = new WeakMap();
+  /** By instances, and then by mesh. @type {WeakMap<Float32Array, Map<Mesh, WebGLVertexArrayObject>>} */
+  #vertexArrays = new WeakMap();
 
   /**
    * @param {WebGL2RenderingContext} gl
@@ -67,7 +68,6 @@ export class Renderer {
     this.#assets = assets;
     const [lit, shadow, sky] = [shaders.lit, shaders.shadow, shaders.sky].map((source) => new Program(gl, source));
     this.#programs = { lit, shadow, sky };
-    this.#vertexArray = gl.createVertexArray();
     lit.use({ baseMap: 0, darkMap: 1, detailMap: 2 });
   }
 
@@ -98,7 +98,6 @@ export class Renderer {
     this.#programs.shadow.use(shared);
     for (const batch of batches) this.#upload(batch);
 
-    gl.bindVertexArray(this.#vertexArray);
     for (const ability of [gl.DEPTH_TEST, gl.CULL_FACE, gl.STENCIL_TEST]) gl.enable(ability);
 
     gl.stencilOp(gl.KEEP, gl.KEEP, gl.REPLACE);
@@ -124,7 +123,6 @@ export class Renderer {
     gl.bindVertexArray(null);
     this.#programs.sky.use(camera.frustum());
     gl.drawArrays(gl.TRIANGLES, 0, 3);
-    gl.bindVertexArray(this.#vertexArray);
     this.drawCalls++;
   }
 
@@ -210,17 +208,24 @@ export class Renderer {
     batch.clean();
   }
 
-  /** @type {(batch: Batch, mesh: Mesh) => void} */
-  #drawInstances({ instances, pieces }, { vertices, indices }) {
+  /** @type {(instances: Float32Array, mesh: Mesh) => WebGLVertexArrayObject} */
+  #makeVertexArray(instances, { vertices, indices }) {
     const gl = this.#gl;
+    const vertexArray = gl.createVertexArray();
+    gl.bindVertexArray(vertexArray);
     feed(gl, this.#bufferOf(gl.ARRAY_BUFFER, vertices, gl.STATIC_DRAW), { first: 0, sizes: [3, 3, 2] });
-    feed(gl, this.#bufferOf(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW), {
-      first: 3,
-      sizes: [3, 4, 3, 4],
-      instanced: true,
-    });
+    const instanceBuffer = this.#bufferOf(gl.ARRAY_BUFFER, instances, gl.DYNAMIC_DRAW);
+    feed(gl, instanceBuffer, { first: 3, sizes: [3, 4, 3, 4], instanced: true });
     gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, this.#bufferOf(gl.ELEMENT_ARRAY_BUFFER, indices, gl.STATIC_DRAW));
-    gl.drawElementsInstanced(gl.TRIANGLES, indices.length, gl.UNSIGNED_INT, 0, pieces.length);
+    return vertexArray;
+  }
+
+  /** @type {(batch: Batch, mesh: Mesh) => void} */
+  #drawInstances({ instances, pieces }, mesh) {
+    const gl = this.#gl;
+    const byMesh = remembered(this.#vertexArrays, instances, () => new Map());
+    gl.bindVertexArray(remembered(byMesh, mesh, () => this.#makeVertexArray(instances, mesh)));
+    gl.drawElementsInstanced(gl.TRIANGLES, mesh.indices.length, gl.UNSIGNED_INT, 0, pieces.length);
     this.drawCalls++;
   }
 }
