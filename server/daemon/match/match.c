@@ -189,6 +189,10 @@ static void take_turn(actor *which, turn *given) {
     if (stopping) go(self, false, "the daemon is stopping");
     work(self);
     if (keeps_time(self) && self->times.cost_ns <= given->budget_ns) tick_on_time(self);
+    // Ticks in a row find the world in the cache, so catching up at once costs about half as much.
+    while (keeps_time(self) && (double)given->began_ns >= self->deadline_ns &&
+           affords(self, self->times.cost_ns))
+        tick_on_time(self);
     given->due_ns =
         ORR_MIN(given->due_ns, keeps_time(self) ? (uint64_t)self->deadline_ns : steps_due_ns(self));
     given->cost_ns = ORR_MAX(given->cost_ns, self->times.cost_ns);
