@@ -4,13 +4,17 @@
 #include "server/net/listener.h"
 #include "server/net/log.h"
 #include "server/output.h"
+#include "server/pool.h"
 #include "server/replay/range.h"
 #include "server/replay/spectators.h"
+
+#include <stdlib.h>
 
 typedef struct replay_options {
     listener_options port;
     gate_options gate;
     log_options log;
+    host_options host;
     bool json;
 } replay_options;
 
@@ -86,13 +90,22 @@ static bool serve(server *self, const replay_options *given, orr_error *error) {
     return listening || orr_blame_file("orrery replay", error);
 }
 
+// Each play head reads and simulates on one of libuv's workers, which are counted when the first is needed.
+static bool set_host(theatre *house, const host_options *given, orr_error *error) {
+    char count[16];
+    snprintf(count, sizeof count, "%u", given->threads);
+    if (given->threads) setenv("UV_THREADPOOL_SIZE", count, 1);
+    house->simd = given->simd;
+    return check_host_options(given, error);
+}
+
 static exit_status replay_main(const void *options, const char *const *operands) {
     const replay_options *given = options;
     server self = {0};
     theatre *house = &self.house;
     orr_error error;
     bool good = catalogue_open(&house->offered, operands[0], &error) &&
-                gate_open(&house->door, &given->gate, &error) &&
+                gate_open(&house->door, &given->gate, &error) && set_host(house, &given->host, &error) &&
                 (house->offered.is_folder || check_file(operands[0], &error));
     if (good) log_start(&given->log);
     good = good && serve(&self, given, &error);
@@ -108,7 +121,8 @@ const subcommand replay_subcommand = {
     .summary = "Serve a recording, or a folder of them, to viewers, with seek",
     .groups = FLAG_GROUPS(
         {listener_flags, offsetof(replay_options, port)}, {gate_flags, offsetof(replay_options, gate)},
-        {log_flags, offsetof(replay_options, log)}, {json_flags, offsetof(replay_options, json)}),
+        {host_flags, offsetof(replay_options, host)}, {log_flags, offsetof(replay_options, log)},
+        {json_flags, offsetof(replay_options, json)}),
     .options_size = sizeof(replay_options),
     .configurable = true,
     .run = replay_main,

@@ -125,6 +125,7 @@ static bool greet(spectator *self, const orr_message *hello, orr_reading *readin
     const char *path = catalogue_find(offered, name, reading->arena, reading->error);
     if (!path || !interest_read(hello->interest, &eyes.interest, reading)) return false;
     self->watched = showing_hold(&self->house->showings, path, name);
+    self->source.host.simd = self->house->simd;
     self->source.wants_exact = hello->has_exact ? hello->exact : !eyes.packed;
     self->joining = (head_options){
         &self->session,          self->watched->name,        &self->source, eyes, .tick = hello->tick,

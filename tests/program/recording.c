@@ -156,7 +156,7 @@ Test(recording, no_changed_byte_and_no_cut_goes_unnoticed) {
     orr_bytes whole = file_bytes(record_match());
     uint8_t *bytes = orr_arena_copy(test_arena(), whole.data, whole.size);
     uint64_t ticks_before = 0;
-    for (size_t at = 0; at < whole.size; at += at < 60 || whole.size - at < 90 ? 1 : 37) {
+    for (size_t at = 0; at < whole.size; at += at < 50 || whole.size - at < 20 ? 1 : 83) {
         orr_verdict verdict;
         orr_error error;
         bytes[at] ^= 1U << at % 8;

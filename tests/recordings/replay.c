@@ -22,7 +22,7 @@ static int join_paused(test_daemon daemon, const char *keys) {
 Test(replay, seeking_gives_the_recorded_hash_at_each_stop) {
     const char *path = record_quick_yard("yard.orr");
     const orr_value **trace = trace_of(path);
-    test_daemon daemon = start_replay(ARGUMENTS(path));
+    test_daemon daemon = start_replay(ARGUMENTS(path, "--threads", "1", "--simd", "scalar"));
     int exact = join_paused(daemon, ""), tracked = join_paused(daemon, ", 'exact': false");
     const int stops[] = {500, 0, 500, 100, 650, 301, 300, 299};
     for (size_t i = 0; i < ORR_COUNT_OF(stops); i++) {
