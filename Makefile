@@ -7,6 +7,7 @@
 # make determinism  compares hashes across compilers, CPUs and threads; `make setup-determinism` first
 # make pin      rewrites tests/pins.txt, after a change that is meant to move the hashes
 # make bench    runs Orrery beside its peers, which `make setup-bench` installs (ARGS=--help lists the choices)
+# make install, make deb, make viewer-d3d11  see docs/operations.md and docs/d3d11.md
 # make format   formats the C and the Python
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

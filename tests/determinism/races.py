@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import msgpack
 from worlds import output_of
 
 THREADS = ["--threads", "3"]
-TICKS = 20
+TICKS = 10
 
 
 def send(link: socket.socket, **message: object) -> None:
@@ -29,36 +29,67 @@ def messages(link: socket.socket) -> Iterator[dict[str, Any]]:
             yield msgpack.unpackb(stream.read(int.from_bytes(header, "big")))
 
 
-def play(port: int) -> None:
-    """An admin spawns a body at each snapshot, while viewers come and go."""
-    with socket.create_connection(("127.0.0.1", port), timeout=120) as admin:
-        send(admin, type="hello", protocol=1, role="admin", rate=60)
-        snapshots = answers = 0
-        for message in messages(admin):
+class Client:
+    def __init__(self, port: int, **hello: object) -> None:
+        self.link = socket.create_connection(("127.0.0.1", port), timeout=120)
+        self.incoming = messages(self.link)
+        self.seq = 0
+        send(self.link, type="hello", protocol=1, **hello)
+
+    def wait_for(self, kind: str) -> None:
+        for message in self.incoming:
             if message["type"] == "error":
-                sys.exit(f"the daemon said: {message}")
-            if message["type"] == "snapshot":
-                snapshots += 1
-                spawn = {"do": "spawn", "def": {"sphere": 0.2, "position": [0, 11, 0]}}
-                send(admin, type="command", seq=snapshots, **spawn)
-                with socket.create_connection(("127.0.0.1", port)) as viewer:
-                    send(viewer, type="hello", protocol=1)
-            answers += "seq" in message
-            if answers == TICKS:
+                sys.exit(f"the server said: {message}")
+            if message["type"] == kind:
                 return
-    sys.exit("the daemon hung up")
+        sys.exit("the server hung up")
+
+    def ask(self, kind: str, **keys: object) -> None:
+        self.seq += 1
+        send(self.link, type=kind, seq=self.seq, **keys)
+        self.wait_for("ack")
+
+    def close(self) -> None:
+        self.link.shutdown(socket.SHUT_RDWR)
 
 
-def serve(program: list[str], scene: Path, recordings: Path) -> None:
-    command = [*program, "serve", str(scene), "--listen", "127.0.0.1:0", "--record", str(recordings), *THREADS]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as daemon:
+def play(port: int) -> None:
+    """An admin spawns bodies in a heavy match and steps a light one, while viewers and players come and go."""
+    admin = Client(port, role="admin", encoding="packed", rate=60)
+    admin.ask("create", scene="fighter", match="live")
+    admin.ask("create", scene="shooter", match="stepped", lockstep=True)
+    for turn in range(TICKS):
+        viewer = Client(port, encoding=("plain", "packed")[turn % 2])
+        player = Client(port, role="player", match="live", player="one", encoding="packed")
+        admin.ask("command", **{"do": "spawn", "def": {"sphere": 0.2, "position": [0, 11, 0]}})
+        admin.ask("step", match="stepped", ticks=30)
+        if turn % 4 == 0:
+            admin.ask("reset", match="stepped")
+        player.ask("input", data={})
+        admin.ask("stats")
+        viewer.close()
+        player.close()
+    admin.ask("end", match="stepped")
+
+
+def watch(port: int) -> None:
+    """Play heads move at once through one recording, by its track and by simulating it."""
+    heads = [Client(port, encoding="packed", exact=exact) for exact in (False, False, True)]
+    for tick in (5, 0, 3):
+        for head in heads:
+            head.ask("seek", tick=tick)
+
+
+def serve(command: list[object], visit: Callable[[int], None]) -> None:
+    words = [str(word) for word in (*command, "--listen", "127.0.0.1:0", *THREADS)]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as server:
         try:
-            assert daemon.stdout
-            play(int(daemon.stdout.readline().rpartition(":")[2]))
+            assert server.stdout
+            visit(int(server.stdout.readline().rpartition(":")[2]))
         finally:
-            daemon.terminate()
-    if daemon.returncode:
-        sys.exit(f"serve ended with status {daemon.returncode}")
+            server.terminate()
+    if server.returncode:
+        sys.exit(f"{words} ended with status {server.returncode}")
 
 
 def main(path: str) -> None:
@@ -66,11 +97,12 @@ def main(path: str) -> None:
     with tempfile.TemporaryDirectory() as name:
         scene, recordings = Path(name, "gas.json"), Path(name, "recordings")
         output_of(sys.executable, "bench/make_scene.py", "gas", "--scale", 0.1, "--out", scene)
-        serve(program, scene, recordings)
-        (recording,) = recordings.iterdir()
+        serve([*program, "serve", scene, "--record", recordings], play)
+        (recording,) = recordings.glob("gas*.orr")
+        serve([*program, "replay", recording], watch)
         output_of(*program, "verify", recording, *THREADS)
         output_of(*program, "run", scene, "--ticks", TICKS, "--record", Path(name, "run.orr"), *THREADS)
-    print("no race in serve, verify or run")
+    print("no race in serve, replay, verify or run")
 
 
 if __name__ == "__main__":
