@@ -56,8 +56,8 @@ class Client:
 def play(port: int) -> None:
     """An admin spawns bodies in a heavy match and steps a light one, while viewers and players come and go."""
     admin = Client(port, role="admin", encoding="packed", rate=60)
-    admin.ask("create", scene="fighter", match="live")
-    admin.ask("create", scene="shooter", match="stepped", lockstep=True)
+    admin.ask("create", scene="demo", match="live")
+    admin.ask("create", scene="fighter", match="stepped", lockstep=True)
     for turn in range(TICKS):
         viewer = Client(port, encoding=("plain", "packed")[turn % 2])
         player = Client(port, role="player", match="live", player="one", encoding="packed")
@@ -65,7 +65,7 @@ def play(port: int) -> None:
         admin.ask("step", match="stepped", ticks=30)
         if turn % 4 == 0:
             admin.ask("reset", match="stepped")
-        player.ask("input", data={})
+        player.ask("ping")
         admin.ask("stats")
         viewer.close()
         player.close()
