@@ -70,7 +70,7 @@ if ! has apt-get || ! has ${sudo:-id}; then
         exit 1
     }
 else
-    # Only examples/watch.py needs this, so it holds nobody up who cannot install it.
+    # Only the Python client and its tests need this, so it holds up no build where it cannot be installed.
     /usr/bin/python3 -c 'import msgpack' 2>/dev/null || missing="$missing python3-msgpack"
 fi
 

@@ -33,8 +33,14 @@
 #include <arm_neon.h>
 #endif
 
+// With a sanitizer's checks in every copy, forcing these takes minutes to compile. No result depends on it.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || !defined(__OPTIMIZE__)
+#define W_INLINE static inline
+#define W_UNROLL
+#else
 #define W_INLINE static inline __attribute__((always_inline))
 #define W_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 #define ORR_EACH_LANE(lane)                                                                                  \
     W_UNROLL for (uint32_t lane = 0; lane < ORR_LANES; lane++) // NOLINT(*-parentheses)
