@@ -1,7 +1,7 @@
 // A private X display with Wine on it: running the viewer, pressing its keys and looking at its window.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { folder, until } from "../../web/support/daemon.js";
@@ -32,9 +32,12 @@ export async function openDesktop() {
     WINEDLLOVERRIDES: "mscoree,mshtml=",
     LIBGL_ALWAYS_SOFTWARE: "1",
   };
-  // A shell that waits for a line keeps Wine's own services up from one run to the next.
-  const keeper = spawn("wine", ["cmd"], { env, stdio: ["pipe", "pipe", "ignore"] });
-  await once(keeper.stdout, "data");
+  // Wine's server and services stay up from one run to the next. They would hold any pipe open, so they get none.
+  mkdirSync(env.WINEPREFIX, { recursive: true });
+  const quietly = (program, ...words) => once(spawn(program, words, { env, stdio: "ignore" }), "exit");
+  await quietly("wineserver", "-p60");
+  await quietly("wine", "wineboot", "-i");
+  const keeper = spawn("wine", ["cmd"], { env, stdio: ["pipe", "ignore", "ignore"] });
   const xdotool = async (...words) => (await run("xdotool", words.map(String), { env })).stdout.trim();
 
   // Now and then Wine's own loader gives up at once, with status 1 and no word. The viewer never exits without one.
@@ -77,7 +80,7 @@ export async function openDesktop() {
 
     async close() {
       keeper.stdin.end();
-      await run("wineserver", ["-k"], { env }).catch(() => {}); // of this WINEPREFIX alone
+      await quietly("wineserver", "-k"); // of this WINEPREFIX alone
       xvfb.kill();
     },
   };
