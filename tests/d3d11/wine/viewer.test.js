@@ -93,7 +93,7 @@ test("a replay's frame matches the browser's, and its mirror images do not", asy
   context.after(() => browser.close());
   const page = await newPage(browser, { viewport });
   await page.goto(`${daemon.url}#bare&tick=${tick}&camera=${camera}`);
-  await shown(page);
+  await shown(page).catch((error) => assert.fail([error.message, ...page.faults].join("\n")));
   const theirs = await picture(page);
 
   const alike = agreement(ours, theirs);
