@@ -81,7 +81,7 @@ static void decode_snapshot(bench *self) {
 static void compare_with_world(bench *self) {
     orr_decoder_list(&self->decoder, &self->rows);
     for (uint32_t i = 0; i < self->rows.count; i++) {
-        const orr_row *row = self->rows.items[i].row;
+        const orr_packed_row *row = self->rows.items[i].row;
         orr_body_state body;
         if (row->part || !orr_world_body(self->world, row->id, &body)) continue;
         double position[3], squared = 0, apart = 0, opposed = 0;

@@ -40,7 +40,7 @@ static bool hold_rows(orr_timeline *timeline, orr_held_snapshot *held, orr_error
     ORR_RESIZE(&held->items, timeline->rows.count);
     for (uint32_t i = 0; i < timeline->rows.count; i++) {
         const orr_listed_row *listed = &timeline->rows.items[i];
-        const orr_row *row = listed->row;
+        const orr_packed_row *row = listed->row;
         orr_posed *posed = &held->items.items[i];
         *posed = (orr_posed){row->id, .teleported_at = row->teleported_at, .part = row->part,
                              .asleep = row->asleep};
@@ -162,6 +162,6 @@ const orr_value *orr_timeline_details(orr_timeline *timeline, orr_id id) {
     orr_client_view newest = orr_timeline_newest(timeline);
     const orr_posed *body = orr_view_find(newest, id);
     if (!body) return NULL;
-    const orr_row *row = timeline->rows.items[body - newest.items].row;
+    const orr_packed_row *row = timeline->rows.items[body - newest.items].row;
     return read_map((orr_bytes){row->details, row->details_size}, &timeline->details_arena);
 }

@@ -53,7 +53,7 @@ static uint32_t take_from_one(orr_byte_reader *in, uint32_t most) {
     return value;
 }
 
-static void coast(orr_row *row, const orr_row *end, const orr_stride *stride) {
+static void coast(orr_packed_row *row, const orr_packed_row *end, const orr_stride *stride) {
     for (; row < end; row++) {
         if (orr_row_is_still(row)) continue;
         orr_predict(row, stride);
@@ -70,7 +70,7 @@ static const char *take_step(orr_block *block, orr_byte_reader *in) {
     if (in->bad) return malformed;
     block->span = stride.span;
     if (!block->rows.count) return NULL;
-    orr_row *row = block->rows.items, *end = row + block->rows.count;
+    orr_packed_row *row = block->rows.items, *end = row + block->rows.count;
     for (; count > 0 && !bits.bad; count--, row++) {
         uint32_t skipped = orr_take_skip(&bits);
         if (skipped >= (size_t)(end - row)) return "corrects a row past the last";
@@ -109,7 +109,8 @@ static bool is_near_unit(const int32_t rotation[4]) {
     return squared >= 0x1p29 && squared <= 0x1p31;
 }
 
-static const char *take_fields(const orr_block *block, orr_row *row, uint64_t flags, orr_byte_reader *in) {
+static const char *take_fields(const orr_block *block, orr_packed_row *row, uint64_t flags,
+                               orr_byte_reader *in) {
     if (flags & ORR_EDIT_POSITION) orr_take_ints(in, row->position, 3);
     if (flags & ORR_EDIT_ROTATION) orr_take_ints(in, row->rotation, 4);
     if (flags & ORR_EDIT_DEF) row->def = (uint32_t)orr_take_uint(in, UINT32_MAX);
@@ -127,8 +128,8 @@ static const char *take_fields(const orr_block *block, orr_row *row, uint64_t fl
 
 // How far the edits have got.
 typedef struct place {
-    orr_row last;   // of which only the id and the part count
-    uint32_t index; // of the first row that is not before it
+    orr_packed_row last; // of which only the id and the part count
+    uint32_t index;      // of the first row that is not before it
 } place;
 
 static const char *take_edit(orr_decoder *decoder, orr_block *block, place *at, orr_byte_reader *in) {
@@ -144,7 +145,7 @@ static const char *take_edit(orr_decoder *decoder, orr_block *block, place *at, 
     while (at->index < block->rows.count &&
            (order = orr_compare_rows(id, part, &block->rows.items[at->index])) > 0)
         at->index++;
-    orr_row *row = order == 0 ? &block->rows.items[at->index++] : NULL;
+    orr_packed_row *row = order == 0 ? &block->rows.items[at->index++] : NULL;
     if (flags & ORR_EDIT_REMOVE) {
         if (row) orr_strike_row(row);
         return row ? NULL : "removes a row that is not there";
@@ -166,7 +167,7 @@ static const char *take_edits(orr_decoder *decoder, orr_block *block, orr_byte_r
     ORR_RESERVE(&block->rows, (size_t)block->rows.count + decoder->arrivals.count);
     decoder->row_count -= block->rows.count;
     block->rows.count = orr_merge_rows(block->rows.items, block->rows.count, decoder->arrivals.items,
-                                       decoder->arrivals.count, sizeof(orr_row));
+                                       decoder->arrivals.count, sizeof(orr_packed_row));
     decoder->row_count += block->rows.count;
     return fault;
 }
@@ -210,13 +211,13 @@ bool orr_decoder_apply(orr_decoder *decoder, orr_bytes update, orr_error *error)
 }
 
 static int compare_listed(const void *left, const void *right) {
-    const orr_row *row = ((const orr_listed_row *)left)->row;
+    const orr_packed_row *row = ((const orr_listed_row *)left)->row;
     return orr_compare_rows(row->id, row->part, ((const orr_listed_row *)right)->row);
 }
 
 static void list_block(const orr_block *block, orr_row_list *list) {
     for (uint32_t i = 0; i < block->rows.count; i++) {
-        const orr_row *row = &block->rows.items[i];
+        const orr_packed_row *row = &block->rows.items[i];
         *ORR_APPEND(list) = (orr_listed_row){row, block, row->part ? NULL : &block->defs.items[row->def]};
     }
 }
@@ -245,7 +246,7 @@ void orr_decoder_list(const orr_decoder *decoder, orr_row_list *list) {
 
     uint32_t kept = 0;
     for (uint32_t i = 0; i < list->count; i++) {
-        const orr_row *row = list->items[i].row, *before = kept ? list->items[kept - 1].row : NULL;
+        const orr_packed_row *row = list->items[i].row, *before = kept ? list->items[kept - 1].row : NULL;
         bool same_body = before && before->id == row->id;
         if (row->part ? same_body && before->part != row->part : !same_body)
             list->items[kept++] = list->items[i];

@@ -10,7 +10,7 @@
 // Starts as {0}.
 typedef struct orr_decoder {
     ORR_ARRAY(struct orr_held_block *) blocks; // by number, with NULL for none
-    ORR_ARRAY(orr_row) arrivals;               // during an update
+    ORR_ARRAY(orr_packed_row) arrivals;        // during an update
     uint64_t snapshots, last_serial;
     size_t row_count, def_count;
     bool broken; // it has refused an update, and waits for a whole snapshot
@@ -24,7 +24,7 @@ void orr_decoder_begin(orr_decoder *decoder, bool whole);
 bool orr_decoder_apply(orr_decoder *decoder, orr_bytes update, orr_error *error);
 
 typedef struct orr_listed_row {
-    const orr_row *row;
+    const orr_packed_row *row;
     const orr_block *block;
     const orr_def *def; // NULL for a part
 } orr_listed_row;

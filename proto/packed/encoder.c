@@ -107,7 +107,7 @@ static void release_def(orr_encoder *self, uint32_t index) {
     *ORR_APPEND(&self->spare_defs) = index;
 }
 
-static void put_edit(const orr_row *row, unsigned flags, orr_id *last_id, orr_buffer *out) {
+static void put_edit(const orr_packed_row *row, unsigned flags, orr_id *last_id, orr_buffer *out) {
     if (flags != ORR_EDIT_REMOVE) flags |= row->asleep * ORR_EDIT_ASLEEP | row->falling * ORR_EDIT_FALLING;
     orr_put_uint(out, row->id - *last_id);
     *last_id = row->id;
@@ -123,7 +123,7 @@ static void put_edit(const orr_row *row, unsigned flags, orr_id *last_id, orr_bu
 }
 
 // The flags of the fields that an edit must give to turn one row into the other, but for the details.
-static unsigned differences(const orr_row *from, const orr_row *to) {
+static unsigned differences(const orr_packed_row *from, const orr_packed_row *to) {
 #define DIFFERS(field, flag) (memcmp(&from->field, &to->field, sizeof to->field) != 0 ? (flag) : 0U)
     return DIFFERS(position, ORR_EDIT_POSITION) | DIFFERS(rotation, ORR_EDIT_ROTATION) |
            DIFFERS(def, ORR_EDIT_DEF) | DIFFERS(velocity, ORR_EDIT_VELOCITY) | DIFFERS(spin, ORR_EDIT_SPIN) |
@@ -131,8 +131,8 @@ static unsigned differences(const orr_row *from, const orr_row *to) {
 #undef DIFFERS
 }
 
-static void put_whole_row(const orr_row *row, orr_id *last_id, orr_buffer *out) {
-    orr_row blank = orr_new_row(row->id, row->part);
+static void put_whole_row(const orr_packed_row *row, orr_id *last_id, orr_buffer *out) {
+    orr_packed_row blank = orr_new_row(row->id, row->part);
     put_edit(row, differences(&blank, row) | (row->details ? ORR_EDIT_DETAILS : 0), last_id, out);
 }
 
@@ -140,7 +140,7 @@ static void admit(draft *work, const orr_member *member) {
     const orr_sample *truth = member->sample;
     orr_tracked_row *tracked = ORR_APPEND(&work->arrivals);
     *tracked = (orr_tracked_row){.row = orr_new_row(truth->id, truth->part)};
-    orr_row *row = &tracked->row;
+    orr_packed_row *row = &tracked->row;
     orr_place_row(tracked, truth, &work->pace);
     row->asleep = truth->asleep;
     row->teleported_at = truth->teleported_at;
@@ -153,7 +153,7 @@ static void admit(draft *work, const orr_member *member) {
     if (work->encoder->started) put_whole_row(row, &work->last_edited, &work->edits);
 }
 
-static void dismiss(draft *work, orr_row *row) {
+static void dismiss(draft *work, orr_packed_row *row) {
     if (!row->part) release_def(work->encoder, row->def);
     put_edit(row, ORR_EDIT_REMOVE, &work->last_edited, &work->edits);
     orr_strike_row(row);
@@ -177,7 +177,7 @@ static void step_row(draft *work, orr_tracked_row *tracked, const orr_sample *tr
 
 static void update_row(draft *work, orr_tracked_row *tracked, const orr_member *member) {
     const orr_sample *truth = member->sample;
-    orr_row *row = &tracked->row;
+    orr_packed_row *row = &tracked->row;
     unsigned flags = 0;
     work->moves |= !orr_row_is_still(row);
     if (truth->teleported_at == row->teleported_at) {

@@ -27,11 +27,11 @@ static inline bool orr_is_zero(const int32_t vector[3]) {
     return !(vector[0] | vector[1] | vector[2]);
 }
 
-static inline bool orr_row_is_still(const orr_row *row) {
+static inline bool orr_row_is_still(const orr_packed_row *row) {
     return orr_is_zero(row->velocity) && orr_is_zero(row->spin) && !row->falling;
 }
 
-static inline void orr_predict(orr_row *row, const orr_stride *stride) {
+static inline void orr_predict(orr_packed_row *row, const orr_stride *stride) {
     for (int axis = 0; axis < 3 && stride->span != stride->old_span; axis++) {
         row->velocity[axis] = orr_wrap((int64_t)row->velocity[axis] * stride->span / stride->old_span);
         row->spin[axis] = orr_wrap((int64_t)row->spin[axis] * stride->span / stride->old_span);
@@ -50,7 +50,7 @@ static inline void orr_correct(int32_t rate[3], const orr_correction *how, int32
     }
 }
 
-static inline void orr_move_row(orr_row *row, const orr_correction *how, int32_t step) {
+static inline void orr_move_row(orr_packed_row *row, const orr_correction *how, int32_t step) {
     int32_t move[3];
     orr_correct(row->velocity, how, step, move);
     if (how->mode != ORR_COAST) row->falling = how->falls;
@@ -70,7 +70,7 @@ static inline int32_t orr_round_quotient(double dividend, double divisor) {
 }
 
 // Every product and sum is a whole number below 2^53, so doubles hold it exactly, fused or not.
-static inline void orr_turn_row(orr_row *row, const orr_correction *how, int32_t step) {
+static inline void orr_turn_row(orr_packed_row *row, const orr_correction *how, int32_t step) {
     int32_t turn[3], *q = row->rotation;
     orr_correct(row->spin, how, step, turn);
     double a = orr_wrap18(turn[0]), b = orr_wrap18(turn[1]), c = orr_wrap18(turn[2]);

@@ -50,7 +50,7 @@ static void remember(orr_tracked_row *tracked, const orr_sample *truth) {
 }
 
 void orr_place_row(orr_tracked_row *tracked, const orr_sample *truth, const orr_pace *pace) {
-    orr_row *row = &tracked->row;
+    orr_packed_row *row = &tracked->row;
     float turn[3];
     expected_move(truth, pace, tracked->moved);
     expected_turn(truth, pace, turn);
@@ -104,7 +104,7 @@ static bool moved_steadily(const orr_tracked_row *tracked, const float moved[3],
 static void choose_move(orr_tracked_row *tracked, const orr_sample *truth, const orr_pace *pace,
                         orr_correction *how) {
     static const int32_t none[3];
-    const orr_row *row = &tracked->row;
+    const orr_packed_row *row = &tracked->row;
     channel move = {.rate = row->velocity, .step = pace->precision.move_step};
     float moved[3], expected[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -131,7 +131,7 @@ static void choose_move(orr_tracked_row *tracked, const orr_sample *truth, const
 
 static void choose_turn(orr_tracked_row *tracked, const orr_sample *truth, const orr_pace *pace,
                         orr_correction *how) {
-    const orr_row *row = &tracked->row;
+    const orr_packed_row *row = &tracked->row;
     const int32_t *q = row->rotation;
     bool rests = memcmp(tracked->rotation, truth->rotation, sizeof tracked->rotation) == 0;
     if (rests && orr_is_zero(row->spin)) return;

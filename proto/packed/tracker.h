@@ -6,7 +6,7 @@
 
 // A row as the decoders hold it, and what the encoder remembers of the truth.
 typedef struct orr_tracked_row {
-    orr_row row;
+    orr_packed_row row;
     double position[3];
     float rotation[4];
     float moved[3]; // in the last step, in the row's units

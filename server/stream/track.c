@@ -185,7 +185,7 @@ static bool read_detail(const char *key, const orr_value *value, frame_label *la
 }
 
 // An entry at a time, since props may be nested as deeply as a msgpack reader goes.
-static bool read_details(const orr_row *row, frame_label *label, orr_reading *reading) {
+static bool read_details(const orr_packed_row *row, frame_label *label, orr_reading *reading) {
     enum { SHORT_MAP = 0x80, COUNT_MASK = 0x0f };
     if (!row->details) return true;
     if ((row->details[0] & ~COUNT_MASK) != SHORT_MAP) return malformed("details", reading->error);
@@ -201,7 +201,7 @@ static bool read_details(const orr_row *row, frame_label *label, orr_reading *re
 }
 
 static const frame_label *label_of(track_reader *self, const orr_listed_row *body, orr_error *error) {
-    const orr_row *row = body->row;
+    const orr_packed_row *row = body->row;
     uint64_t details = row->details ? orr_hash_bytes(row->details, row->details_size, 0) : 0;
     known_body *known = labeller_next(&self->labels, row->id);
     if (known->label && known->def_version == body->def->serial && known->details_version == details)
@@ -215,7 +215,7 @@ static const frame_label *label_of(track_reader *self, const orr_listed_row *bod
 }
 
 static frame_row row_of(const orr_listed_row *listed, const frame_label *label, double tick_rate) {
-    const orr_row *row = listed->row;
+    const orr_packed_row *row = listed->row;
     frame_row made = {.sample = {.id = row->id,
                                  .part = row->part,
                                  .teleported_at = row->teleported_at,

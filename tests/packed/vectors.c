@@ -31,7 +31,7 @@ static bool decode(orr_decoder *decoder, const orr_value *message, orr_error *er
 }
 
 static const char *row_json(const orr_listed_row *listed) {
-    const orr_row *row = listed->row;
+    const orr_packed_row *row = listed->row;
     const int32_t *p = row->position, *q = row->rotation;
     const char *pose =
         text_of("'id':%llu,'part':%d,'position':[%d,%d,%d],'rotation':[%d,%d,%d,%d]",
@@ -99,7 +99,7 @@ static bool decode_damaged(orr_decoder *decoder, const orr_value *message, uint6
 
 static bool is_sound(const orr_row_list *rows) {
     for (uint32_t i = 0; i < rows->count; i++) {
-        const orr_row *row = rows->items[i].row;
+        const orr_packed_row *row = rows->items[i].row;
         double position[3];
         float q[4];
         orr_row_pose(row, position, q);

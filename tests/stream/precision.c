@@ -93,7 +93,7 @@ static const char *def_of(const spectator *watcher, uint32_t index) {
 }
 
 static const char *details_of(const spectator *watcher, uint32_t index) {
-    const orr_row *row = watcher->rows.items[index].row;
+    const orr_packed_row *row = watcher->rows.items[index].row;
     orr_bytes bytes = {row->details, row->details_size};
     return bytes.size ? as_json(orr_msgpack_read(&bytes, &(orr_reading){.arena = test_arena()})) : "none";
 }

@@ -54,7 +54,7 @@ void check_pose(orr_id id, const double position[3], const float rotation[4], co
 uint32_t check_rows(const orr_row_list *rows, const orr_world *world) {
     uint32_t bodies = 0;
     for (uint32_t i = 0; i < rows->count; i++) {
-        const orr_row *row = rows->items[i].row;
+        const orr_packed_row *row = rows->items[i].row;
         double position[3];
         float rotation[4];
         orr_row_pose(row, position, rotation);
