@@ -6,7 +6,7 @@ C_FILES := $(C_SOURCES) $(call files_named,*.h) $(call files_named,*.[ch]pp)
 # What includes Windows headers is linted by viewers/d3d11.
 TIDY_SOURCES := $(filter-out viewers/d3d11/windows/%,$(C_SOURCES))
 PYTHON_FILES := $(call files_named,*.py)
-RUFF = $(firstword $(wildcard build/tools/bin/ruff) ruff)
+RUFF = $(firstword $(wildcard build/ruff/bin/ruff) ruff)
 
 # The checks run in a build of their own, where a compiler warning is an error.
 lint:

@@ -1,6 +1,8 @@
 # What `make deb` and `make test-packaging` need; make/setup.sh sources this.
 case " ${GOALS-} " in *" deb "*) need_command dpkg-shlibdeps dpkg-dev ;; esac
 
+tools=build/tools
+
 # Installing the package that has promtool would start a Prometheus server, so it is only unpacked.
 after_packages_promtool() {
     mkdir -p $tools/bin

@@ -29,13 +29,13 @@ need_header yajl/yajl_parse.h libyajl-dev
 need_header zstd.h libzstd-dev
 
 # Debian does not package ruff, so it goes under build/, from conda-forge or else with pip.
-tools=build/tools
+ruff=build/ruff
 ruff_from=
 if wants --lint; then
     need_command clang-format clang-format
     need_command clang-tidy clang-tidy
     need_command mypy mypy
-    if ! has ruff && [ ! -x $tools/bin/ruff ]; then
+    if ! has ruff && [ ! -x $ruff/bin/ruff ]; then
         if has micromamba; then ruff_from=conda; else ruff_from=pip; fi
     fi
     [ "$ruff_from" != pip ] || python3 -c 'import ensurepip' 2>/dev/null || missing="$missing python3-venv"
@@ -83,8 +83,8 @@ fi
 for name in $later; do "after_packages_$name"; done
 
 case $ruff_from in
-conda) micromamba create --quiet --yes --prefix "$PWD/$tools" --channel conda-forge ruff ;;
-pip) python3 -m venv $tools && $tools/bin/pip install --quiet ruff ;;
+conda) micromamba create --quiet --yes --prefix "$PWD/$ruff" --channel conda-forge ruff ;;
+pip) python3 -m venv $ruff && $ruff/bin/pip install --quiet ruff ;;
 esac
 
 # Debian does not package Jolt either.
