@@ -7,7 +7,8 @@ EXACT := -ffp-contract=off -fno-fast-math -fno-tree-vectorize -fno-tree-slp-vect
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-psabi -Wno-missing-braces -Wno-missing-field-initializers \
 	-Wno-bitwise-instead-of-logical
 INCLUDES := -I. -Ilib -Ilib/include $(patsubst -I%,-isystem %,$(shell pkg-config --cflags-only-I lua5.4 2>/dev/null))
-COMPILE = $(CC) -std=gnu11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fvisibility=hidden -MMD -MP
+# V=1 shows the whole command.
+COMPILE = $(if $(V),,@$(if $(findstring s,$(firstword -$(MAKEFLAGS))),,echo "compiling $@" && ))$(CC) -std=gnu11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) $(EXACT) -fPIC -fvisibility=hidden -MMD -MP
 
 # Each file under a kernels/ folder is compiled once for every SIMD level of the target.
 MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)

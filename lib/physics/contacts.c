@@ -4,7 +4,7 @@
 #include "physics/physics.h"
 #include "physics/sleep.h"
 
-enum { NARROW_GRAIN = 128, MARKING_GRAIN = 4096, CONTACTS_AHEAD = 6 };
+enum { NARROW_GRAIN = 128, MARKING_GRAIN = 4096, CONTACTS_AHEAD = 6, BURST = 4096 };
 
 static const float lopsided_ratio = 10;
 
@@ -155,6 +155,8 @@ void orr_update_contacts(orr_physics *physics) {
     for (orr_narrow_job job = {physics, 0}; job.kind < ORR_SENSOR_PAIR; job.kind++)
         ORR_RUN_KERNEL(physics->host, orr_narrow_kernel, &job, work->pairs[job.kind].count, NARROW_GRAIN);
     add_new_contacts(physics);
+    // A scene's first tick can make all its contacts at once, and no later one needs that memory.
+    if (work->new_contacts.count > ORR_MAX(BURST, pairs / 2)) ORR_RELEASE_ARRAY(&work->new_contacts);
     orr_mute_snags(physics);
 }
 
