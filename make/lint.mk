@@ -27,7 +27,9 @@ lint-structure: $(ENGINE_OBJECTS) $(BUILD)/liborrery.so
 	python3 make/check_structure.py $(BUILD)/liborrery.so $(ENGINE_OBJECTS)
 
 # Each depends on its object, and so on every header that it includes. A kernel is linted at one level.
-TIDY = clang-tidy --quiet $< -- -std=gnu11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) -fno-caret-diagnostics
+# The analyser gives up on a function sooner than by default, which would take three times as long.
+TIDY = clang-tidy --quiet $< -- -std=gnu11 $(INCLUDES) $(CPPFLAGS) $(WARNINGS) -fno-caret-diagnostics \
+	-Xclang -analyzer-config -Xclang max-nodes=30000
 TIDY_LEVEL := $(firstword $(filter avx2 neon,$(LEVELS)) scalar)
 
 $(BUILD)/tidy/%.c.ok: %.c $(BUILD)/obj/%.o .clang-tidy tests/.clang-tidy
