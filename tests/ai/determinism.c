@@ -14,10 +14,10 @@ static const struct {
     uint64_t hash;
 } pins[] = {
     {"potential", 600, 0xf3a1a76fde727e76},
-    {"flock", 300, 0x84a83ba906231c7c},
-    {"maze", 600, 0xa86e9055b6b00741},
-    {"guards", 1200, 0x5498a0647ecb1c69},
-    {"menagerie", MENAGERIE_TICKS, 0xbc5f052d3718bcdc},
+    {"flock", 300, 0xc4b8989d59a317a8},
+    {"maze", 600, 0x2c677031db0335d7},
+    {"guards", 1200, 0xa2a4c2e5b147357a},
+    {"menagerie", MENAGERIE_TICKS, 0x7fd3a083caba20b5},
 };
 
 // Every behaviour and way of moving, in a maze, with enough bound for one place to share a field.

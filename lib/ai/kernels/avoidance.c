@@ -16,7 +16,7 @@ static const float parting_rate = 10,
                    parting_rate_in_a_throng = 1.4F; // at which two that are too close move apart
 static const float easing_rate = 3.6F;              // at which an agent in company takes up its wish
 static const float homing_rate = 1.15F;             // at which it then closes on its goal
-static const float fretting_rate = 1.7F, calming_rate = 0.4F;
+static const float fretting_rate = 1.7F, calming_rate = 0.28F;
 // In a throng it makes this share of the change that is asked of it. All change at once, and would overshoot.
 static const float compliance_in_a_throng = 0.63F;
 static const float veering_impatience = 0.005F, shouldering_impatience = 0.7F;
