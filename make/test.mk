@@ -10,7 +10,7 @@ test: test-c
 test-c: all $(BUILD)/tests
 	ORRERY=$(abspath $(BUILD)/orrery) $(BUILD)/tests $(ARGS)
 
-# Without abort_on_error, Criterion passes a test that leaks.
+# Without abort_on_error, Criterion passes a test that leaks. Criterion itself leaks if two timeouts differ, so all are 120 s.
 sanitize:
 	@ASAN_OPTIONS=abort_on_error=1 $(MAKE) $(JOBS) BUILD=$(BUILD)/sanitize CFLAGS='-O1 -g1 $(SANITIZERS)' test-c
 

@@ -9,7 +9,7 @@
 
 extern char **environ;
 
-TestSuite(reference_scenes, .fini = remove_scratch_folder, .timeout = 600);
+TestSuite(reference_scenes, .fini = remove_scratch_folder);
 
 static orr_world *open_reference(const char *name) {
     const char *path = scratch_path("scene.json");

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-TestSuite(crash, .fini = remove_scratch_folder, .timeout = 900);
+TestSuite(crash, .fini = remove_scratch_folder);
 
 static test_daemon resume_in_lockstep(void) {
     return start_daemon(

@@ -54,7 +54,7 @@ W_INLINE void push(const orr_solver_job *job, wide_constraint c, wide_movers *mo
     wide omega = c.contact->stiffness * (2 * 3.14159265F * contact_hertz), step = omega * job->substep;
     wide drag = 2 * damping_ratio + step, spring_rate = omega / drag,
          softened = 1.0F - 1.0F / (1.0F + step * drag);
-    wide bias[ORR_MAX_POINTS], firmness[ORR_MAX_POINTS];
+    wide bias[ORR_MAX_POINTS] = {0}, firmness[ORR_MAX_POINTS] = {0};
     EACH_POINT(i, c) {
         wide separation = c.point[i].separation;
         wmask apart = separation > 0.0F;
@@ -114,7 +114,7 @@ W_INLINE void relax(const orr_solver_job *job, wide_constraint c, wide_movers *m
         add_to_totals(c, -1);
     else
         update_separations(job, c);
-    wide bias[ORR_MAX_POINTS], pressure = w_all(0);
+    wide bias[ORR_MAX_POINTS] = {0}, pressure = w_all(0);
     EACH_POINT(i, c) bias[i] = w_positive(c.point[i].separation) * (1 / job->substep);
     press(c, movers, bias, NULL);
     EACH_POINT(i, c) pressure += c.point[i].row.impulse;
