@@ -19,3 +19,7 @@ bool check_host_options(const host_options *given, orr_error *error) {
                     "orrery: \"--simd\" is \"%s\", which this CPU does not have; its widest is \"%s\"",
                     orr_simd_name(given->simd), orr_simd_name(orr_simd_best()));
 }
+
+pool *pool_open(const host_options *given, orr_error *error) {
+    return check_host_options(given, error) ? pool_create(given->threads, error) : NULL;
+}

@@ -17,6 +17,8 @@ typedef struct pool pool;
 
 // The caller counts as one of the `workers`. 0 is one for each CPU that the process may use, up to 16.
 pool *pool_create(uint32_t workers, orr_error *error);
+// The same for what the flags ask, once they have been checked.
+pool *pool_open(const host_options *given, orr_error *error);
 // NULL is allowed.
 void pool_destroy(pool *self);
 

@@ -46,8 +46,7 @@ static bool cut(playback *source, const cut_options *given, const char *path, or
 static exit_status cut_main(const void *options, const char *const *operands) {
     const cut_options *given = options;
     orr_error error;
-    pool *threads =
-        check_host_options(&given->host, &error) ? pool_create(given->host.threads, &error) : NULL;
+    pool *threads = pool_open(&given->host, &error);
     if (!threads) return refuse(&error);
     playback source = {.wants_exact = true, .host = pool_host(threads, given->host.simd)};
     bool good =

@@ -86,8 +86,7 @@ static void print_text(const parting *found, const char *const *paths) {
 static exit_status diff_main(const void *options, const char *const *operands) {
     const diff_options *given = options;
     orr_error error;
-    pool *threads =
-        check_host_options(&given->host, &error) ? pool_create(given->host.threads, &error) : NULL;
+    pool *threads = pool_open(&given->host, &error);
     if (!threads) return refuse(&error);
     playback both[2];
     both[0] = both[1] = (playback){.wants_exact = true, .host = pool_host(threads, given->host.simd)};

@@ -84,8 +84,7 @@ static bool export_all(exporter *self, const export_options *given, orr_error *e
 static exit_status export_main(const void *options, const char *const *operands) {
     const export_options *given = options;
     orr_error error;
-    pool *threads =
-        check_host_options(&given->host, &error) ? pool_create(given->host.threads, &error) : NULL;
+    pool *threads = pool_open(&given->host, &error);
     if (!threads) return refuse(&error);
     playback source = {.wants_exact = !given->track, .host = pool_host(threads, given->host.simd)};
     exporter self = {&source, given->range, wants_csv(given)};

@@ -71,8 +71,7 @@ static void print_text(const orr_verdict *verdict) {
 static exit_status verify_main(const void *options, const char *const *operands) {
     const verify_options *given = options;
     orr_error error;
-    pool *threads =
-        check_host_options(&given->host, &error) ? pool_create(given->host.threads, &error) : NULL;
+    pool *threads = pool_open(&given->host, &error);
     if (!threads) return refuse(&error);
     orr_verdict verdict;
     bool intact = verify_all(operands[0], pool_host(threads, given->host.simd), &verdict, &error);

@@ -169,7 +169,7 @@ static bool start_threads(scheduler *self, orr_error *error) {
 
 scheduler *scheduler_create(const host_options *given, void (*breathe)(void *user), void *user,
                             orr_error *error) {
-    pool *workers = check_host_options(given, error) ? pool_create(given->threads, error) : NULL;
+    pool *workers = pool_open(given, error);
     if (!workers) return NULL;
     scheduler *self = orr_alloc(sizeof *self);
     self->breathe = breathe;
