@@ -21,9 +21,6 @@ static bool read_word(const orr_field *field, const orr_value *value, void *memb
         *(int *)member = index;
         return true;
     }
-    if (orr_word_index(field->later_words, text) >= 0)
-        return orr_fail(reading->error, ORR_UNSUPPORTED, "this release (%s) does not have \"%s\": \"%s\"",
-                        ORR_RELEASE, field->key, text);
     orr_guess guess = {.wrong = text};
     for (const char *const *word = field->words; *word; word++)
         if (**word) orr_guess_offer(&guess, *word);

@@ -99,9 +99,6 @@ static bool refuse_key(const orr_value *item, const orr_binding *bindings, size_
     for (size_t i = count; i-- > 0;) {
         const orr_binding *binding = &bindings[i];
         const orr_table *table = binding->table;
-        if (orr_word_index(table->later_keys, item->key) >= 0)
-            return orr_fail(reading->error, ORR_UNSUPPORTED, "this release (%s) does not have the key \"%s\"",
-                            ORR_RELEASE, item->key);
         for (const orr_field *field = table->fields; field < table->fields + table->field_count; field++) {
             if (accepts(binding, field))
                 orr_guess_offer(&guess, field->key);

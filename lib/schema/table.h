@@ -31,13 +31,12 @@ struct orr_field {
     bool may_be_empty; // though it is required
     bool selects;      // giving this key is what makes the struct its one variant, as with a shape
 
-    bool zero_is_none;              // numbers: 0 stands for null, and input must say null
-    bool one_for_all;               // numbers, booleans: one value may stand for the whole list
-    double min, max;                // numbers: each one
-    double min_length, max_length;  // numbers: as a vector; 0 is no bound
-    const char *const *words;       // an enum's names in order, ending with NULL
-    const char *const *later_words; // words that this release does not have
-    const orr_table *table;         // a nested struct, or a list's items
+    bool zero_is_none;             // numbers: 0 stands for null, and input must say null
+    bool one_for_all;              // numbers, booleans: one value may stand for the whole list
+    double min, max;               // numbers: each one
+    double min_length, max_length; // numbers: as a vector; 0 is no bound
+    const char *const *words;      // an enum's names in order, ending with NULL
+    const orr_table *table;        // a nested struct, or a list's items
 };
 
 // The start of a row: `{ORR_FIELD("mass", orr_floats, orr_body_def, mass), .min = ...}`.
@@ -58,8 +57,7 @@ struct orr_table {
     // (`tagged`), or rows that select do.
     bool tagged;
     size_t variant_at;
-    const char *const *later_keys; // keys that this release does not have
-    bool skips_unknown_keys;       // as a record must, which a later release may have written
+    bool skips_unknown_keys; // as a record must, which a later release may have written
     // Fills in what follows from the keys that were given. May be NULL.
     void (*complete)(void *object, const orr_value *map);
     // Rules between fields. Returns the key at fault, or NULL. May be NULL.
