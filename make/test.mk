@@ -1,5 +1,5 @@
-# The tests: every C file under tests/, but for those of `make determinism`, goes into one Criterion program.
-TEST_OBJECTS := $(call objects_of,$(sort $(shell find tests -name '*.c' -not -path 'tests/determinism/*' -not -path '*/node_modules/*')))
+# The tests: every C file under tests/, but for the programs of `make determinism` and `make fuzz`, goes into one Criterion program.
+TEST_OBJECTS := $(call objects_of,$(sort $(shell find tests -name '*.c' -not -path 'tests/determinism/*' -not -path 'tests/fuzz/driver/*' -not -path '*/node_modules/*')))
 SANITIZERS := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(SERVER_OBJECTS) $(LIBRARY_OBJECTS)
