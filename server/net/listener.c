@@ -84,27 +84,39 @@ static uint32_t count_from(const listener *self, uint32_t network_hash) {
     return count;
 }
 
-static bool take_connection(listener *self, int socket, const endpoint *peer) {
+// NULL if it is turned away. `limit` is that on the connections from its address, or 0.
+static net_link *take_connection(listener *self, int socket, const endpoint *peer, uint32_t limit) {
     if (socket >= self->spare_from) {
         run_out_of_descriptors(self, endpoint_show(peer).text);
-        return false;
+        return NULL;
     }
     orr_bytes network = endpoint_network(peer);
-    uint32_t hash = (uint32_t)orr_hash_bytes(network.data, network.size, self->network_seed) | 1U << 31U,
-             limit = address_limit(self, peer);
+    uint32_t hash = (uint32_t)orr_hash_bytes(network.data, network.size, self->network_seed) | 1U << 31U;
     if (limit && count_from(self, hash) >= limit) {
         count_drop(DROP_MAX_PER_ADDRESS, endpoint_show(peer).text);
-        return false;
+        return NULL;
     }
     net_link *created = connection_create(self, socket, peer);
-    if (!created) return false;
+    if (!created) return NULL;
     created->network_hash = limit ? hash : 0;
     if (limit) orr_index_add(&self->by_network, hash, (uint32_t)socket + 1);
     created->place = self->all.count;
     *ORR_APPEND(&self->all) = created;
     metric_add(&accepted, 0, 1);
     metric_add(&connections, 0, 1);
-    return true;
+    return created;
+}
+
+void *listener_adopt(listener *self, int socket) {
+    endpoint nobody = {.v4 = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)}};
+    net_link *adopted = self->closing ? NULL : take_connection(self, socket, &nobody, 0);
+    if (!adopted) {
+        close(socket);
+        return NULL;
+    }
+    adopted->kind = KIND_FRAMES;
+    link_open(adopted);
+    return adopted->client;
 }
 
 static void on_callers(uv_poll_t *poll, int status, int events) {
@@ -114,7 +126,7 @@ static void on_callers(uv_poll_t *poll, int status, int events) {
         endpoint peer = {0};
         int socket =
             accept4(self->socket, &peer.any, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (socket >= 0 && !take_connection(self, socket, &peer)) close(socket);
+        if (socket >= 0 && !take_connection(self, socket, &peer, address_limit(self, &peer))) close(socket);
         if (socket >= 0) continue;
         if (errno == EMFILE || errno == ENFILE || errno == ENOBUFS || errno == ENOMEM) {
             // The caller stays in the kernel's queue, so polling on would spin. The next sweep tries again.

@@ -14,6 +14,9 @@ typedef struct listener_options {
     bool require_tls;
     uint32_t max_clients, max_per_address, max_message_kib, max_backlog_mib;
     double hello_timeout_s;
+    // No flag sets this: more that the viewer may connect to, each after a space, as a CSP spells it; or
+    // NULL. It and `allow_origin` are read at each request, so they may change between turns of the loop.
+    const char *viewer_sources;
 } listener_options;
 
 // Fills a listener_options.
@@ -35,6 +38,10 @@ typedef struct listener listener;
 // After a failure too, run the loop before closing it. This ignores SIGPIPE, and raises the limit on
 // open files.
 listener *listener_open(uv_loop_t *loop, const listener_setup *setup, orr_error *error);
+
+// Serves TCP frames on a non-blocking stream socket that is connected already, as if it came from loopback.
+// It takes the socket, and gives what `opened` gave; or NULL if the link was refused.
+void *listener_adopt(listener *self, int socket);
 
 // As HOST:PORT, with the port that was picked.
 const char *listener_address(const listener *self);

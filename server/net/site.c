@@ -102,7 +102,7 @@ static void allow_import_map(orr_buffer *headers, const char *page) {
     append_text(headers, " 'sha256-%s'", text);
 }
 
-static bool find_viewer_file(const char *name, site_answer *answer) {
+static bool find_viewer_file(const char *name, const char *sources, site_answer *answer) {
     const embedded_file *file = embedded_find(viewer_files, *name ? name : "index.html");
     if (!file) return false;
     answer->response.type = type_of(file->name);
@@ -112,8 +112,9 @@ static bool find_viewer_file(const char *name, site_answer *answer) {
     append_text(
         &answer->headers,
         "Referrer-Policy: no-referrer\r\nContent-Security-Policy: default-src 'none'; base-uri 'none'; "
-        "form-action 'none'; frame-ancestors 'self'; connect-src 'self'; font-src 'self'; "
-        "img-src 'self' data: blob:; style-src 'self'; worker-src 'self'; script-src 'self'");
+        "form-action 'none'; frame-ancestors 'self'; connect-src 'self'%s; font-src 'self'; "
+        "img-src 'self' data: blob:; style-src 'self'; worker-src 'self'; script-src 'self'",
+        sources ? sources : "");
     if (!*name || strcmp(name, "index.html") == 0) allow_import_map(&answer->headers, file->bytes);
     append_text(&answer->headers, "\r\n");
     return true;
@@ -148,11 +149,13 @@ static bool find_www_file(const char *folder, const char *path, site_answer *ans
     return true;
 }
 
-static bool find_file(const char *www, const char *path, site_answer *answer) {
+static bool find_file(const listener_options *options, const char *path, site_answer *answer) {
+    const char *www = options->www, *sources = options->viewer_sources;
     static const char viewer[] = "/viewer/";
-    if (strncmp(path, viewer, strlen(viewer)) == 0) return find_viewer_file(path + strlen(viewer), answer);
+    if (strncmp(path, viewer, strlen(viewer)) == 0)
+        return find_viewer_file(path + strlen(viewer), sources, answer);
     if (strcmp(path, "/viewer") == 0) return answer->needs_slash = true;
-    return www ? find_www_file(www, path, answer) : find_viewer_file(path + 1, answer);
+    return www ? find_www_file(www, path, answer) : find_viewer_file(path + 1, sources, answer);
 }
 
 void site_look_up(const listener_setup *setup, const http_request *request, site_answer *answer) {
@@ -160,7 +163,7 @@ void site_look_up(const listener_setup *setup, const http_request *request, site
     if (!route) route = find_route(setup->routes, request->path);
     if (route)
         route->answer(setup->user, request, &answer->response);
-    else if (!find_file(setup->options->www, request->path, answer))
+    else if (!find_file(setup->options, request->path, answer))
         site_say(&answer->response, 404, "there is nothing at this path");
 }
 
