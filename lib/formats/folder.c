@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "formats/source.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -27,11 +26,6 @@ typedef struct walk {
 static bool refuse_escape(const walk *self) {
     return orr_fail(self->error, ORR_FORBIDDEN,
                     "this leads out of the scene folder; expected a path that stays inside it");
-}
-
-static bool refuse_open(const walk *self) {
-    return orr_fail(self->error, errno == ENOENT || errno == ENOTDIR ? ORR_NOT_FOUND : ORR_SYSTEM_ERROR,
-                    "cannot read it: %s", strerror(errno));
 }
 
 static bool set_rest(walk *self, const char *first, const char *then) {
@@ -70,7 +64,7 @@ static bool step(walk *self, int *file) {
     // Without O_NONBLOCK, opening a pipe would wait for ever.
     int opened =
         openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | (*then ? O_DIRECTORY : 0));
-    if (opened < 0) return refuse_open(self);
+    if (opened < 0) return orr_refuse_read(self->error);
     *(*then ? &self->folders[self->depth++] : file) = opened;
     return set_rest(self, then, "");
 }
@@ -87,7 +81,7 @@ bool orr_read_file_within(const char *root, const char *path, orr_buffer *out, o
     walk self = {root, {open(root, O_RDONLY | O_CLOEXEC | O_DIRECTORY)}, .error = error};
     self.depth = self.folders[0] >= 0;
     int file = -1;
-    bool good = (self.depth || refuse_open(&self)) && (*path != '/' || refuse_escape(&self)) &&
+    bool good = (self.depth || orr_refuse_read(error)) && (*path != '/' || refuse_escape(&self)) &&
                 set_rest(&self, path, "");
     while (good && *self.rest) good = step(&self, &file);
     good = good && read_ordinary(&self, file, out);

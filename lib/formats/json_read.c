@@ -183,6 +183,15 @@ static const char *expectation(const parser *self, size_t fault) {
     return "a number such as 0.5, a string in plain double quotes, true, false, null, [...] or {...}";
 }
 
+// What the text at a fault does not show by itself.
+static const char *hidden_cause(const parser *self, size_t fault) {
+    const char *at = self->text + fault;
+    if (strncmp(at, "\xc2\xa0", 2) == 0) return " (a no-break space)";
+    if (strncmp(at, "\xef\xbb\xbf", 3) == 0) return " (a byte order mark, as when two files are joined)";
+    bool splits_number = fault >= 2 && at[-1] == ',' && isdigit((uint8_t)at[-2]) && isdigit((uint8_t)at[0]);
+    return splits_number ? " (after a decimal comma, which should be a point)" : "";
+}
+
 static void refuse_syntax(const parser *self, orr_reading *reading) {
     size_t fault = next_token(self);
     const char *expected = expectation(self, fault);
@@ -195,8 +204,8 @@ static void refuse_syntax(const parser *self, orr_reading *reading) {
     size_t length = 1 + strcspn(self->text + fault + 1, " \t\r\n,:]}");
     memcpy(token, self->text + fault, ORR_MIN(length, sizeof token - 1));
     orr_escape(shown, sizeof shown, token);
-    orr_refuse(reading, fault, ORR_INVALID, "found %s%s; expected %s", shown,
-               strncmp(token, "\xc2\xa0", 2) == 0 ? " (a no-break space)" : "", expected);
+    orr_refuse(reading, fault, ORR_INVALID, "found %s%s; expected %s", shown, hidden_cause(self, fault),
+               expected);
 }
 
 const orr_value *orr_json_read(const orr_source *source, size_t begin, size_t end,

@@ -3,17 +3,13 @@
 
 #include "base/error.h"
 #include "formats/decimal.h"
-#include "schema/text.h"
+#include "formats/lines.h"
 
 #include <stdio.h>
-#include <strings.h>
-
-static const char blanks[] = " \t\r";
 
 typedef struct reader {
     const orr_source *source;
-    const char *next;        // line
-    const char *begin, *end; // of what is left of this line, without blanks
+    orr_lines line;
     const char *fault;
     orr_error *error;
 } reader;
@@ -21,46 +17,23 @@ typedef struct reader {
 // Notes where the fault is, and gives false.
 #define REFUSE(self, at, ...) ((self)->fault = (at), orr_fail((self)->error, __VA_ARGS__))
 
-static void trim(reader *self) {
-    while (self->begin < self->end && strchr(blanks, *self->begin)) self->begin++;
-    while (self->begin < self->end && strchr(blanks, self->end[-1])) self->end--;
-}
-
-// Skips empty lines. False at the end of the file.
-static bool next_line(reader *self) {
-    do {
-        self->begin = self->next;
-        self->end = self->begin + strcspn(self->begin, "\n");
-        self->next = self->end + (*self->end != '\0');
-        trim(self);
-    } while (self->begin == self->end && *self->next);
-    return self->begin < self->end;
-}
-
-static orr_quoted quote_span(const char *begin, const char *end) {
-    char text[64];
-    snprintf(text, sizeof text, "%.*s", (int)ORR_MIN(end - begin, 60), begin);
-    return orr_quote(text);
-}
-
-// Takes the line's first word if it is this one, in either case.
-static bool take_word(reader *self, const char *word) {
-    size_t length = strcspn(self->begin, " \t\r\n");
-    if (length != strlen(word) || strncasecmp(self->begin, word, length) != 0) return false;
-    self->begin += length;
-    trim(self);
-    return true;
+// Not for a map's rows, where a # is more likely meant as a wall.
+static bool next_statement(orr_lines *line) {
+    while (orr_next_line(line))
+        if (*line->begin != '#' && strncmp(line->begin, "//", 2) != 0) return true;
+    return false;
 }
 
 // Takes the line's last word as a number.
 static bool take_last_number(reader *self, const char *what, double *number) {
-    const char *end = self->end;
-    while (self->end > self->begin && !strchr(blanks, self->end[-1])) self->end--;
-    self->fault = self->end;
-    if (self->end == end || orr_read_decimal(self->end, number) != end)
-        return REFUSE(self, self->end, ORR_INVALID, "the %s is %s; expected a number", what,
-                      quote_span(self->end, end).text);
-    trim(self);
+    orr_lines *line = &self->line;
+    const char *end = line->end;
+    while (line->end > line->begin && !strchr(ORR_BLANKS, line->end[-1])) line->end--;
+    self->fault = line->end;
+    if (line->end == end || orr_read_decimal(line->end, number) != end)
+        return REFUSE(self, line->end, ORR_INVALID, "the %s is %s; expected a number such as 2 or 2.5", what,
+                      orr_quote_span(line->end, end).text);
+    orr_trim_line(line);
     return true;
 }
 
@@ -75,59 +48,61 @@ static bool take_last_whole(reader *self, const char *what, uint32_t least, uint
 }
 
 static bool refuse_header(reader *self) {
+    orr_lines *line = &self->line;
     char word[32];
-    snprintf(word, sizeof word, "%.*s", (int)ORR_MIN(strcspn(self->begin, " \t\r\n"), sizeof word - 1),
-             self->begin);
+    snprintf(word, sizeof word, "%.*s", (int)(orr_word_end(line) - line->begin), line->begin);
     orr_guess guess = {.wrong = word};
     for (const char *const *known = (const char *const[]){"type", "height", "width", "map", NULL}; *known;
          known++)
         orr_guess_offer(&guess, *known);
-    return REFUSE(self, self->begin, ORR_INVALID,
+    return REFUSE(self, line->begin, ORR_INVALID,
                   "unknown word %s in a map's header; the nearest known one is \"%s\"", orr_quote(word).text,
                   guess.nearest);
 }
 
 static bool read_header(reader *self, orr_map *map) {
+    orr_lines *line = &self->line;
     for (bool ended = false; !ended;) {
-        if (!next_line(self))
+        if (!next_statement(line))
             return REFUSE(
-                self, self->begin, ORR_INVALID,
+                self, line->begin, ORR_INVALID,
                 "the file ends in its header; expected \"type\", \"height\", \"width\" and then \"map\"");
-        if (take_word(self, "type")) {
-            if (!take_word(self, "octile"))
-                return REFUSE(self, self->begin, ORR_INVALID, "the type is %s; expected \"octile\"",
-                              quote_span(self->begin, self->end).text);
-        } else if (take_word(self, "height")) {
+        if (orr_take_word(line, "type")) {
+            if (!orr_take_word(line, "octile"))
+                return REFUSE(self, line->begin, ORR_INVALID, "the type is %s; expected \"octile\"",
+                              orr_quote_span(line->begin, line->end).text);
+        } else if (orr_take_word(line, "height")) {
             if (!take_last_whole(self, "height", 1, ORR_MAX_MAP_CELLS, &map->height)) return false;
-        } else if (take_word(self, "width")) {
+        } else if (orr_take_word(line, "width")) {
             if (!take_last_whole(self, "width", 1, ORR_MAX_MAP_CELLS, &map->width)) return false;
-        } else if (!(ended = take_word(self, "map"))) {
+        } else if (!(ended = orr_take_word(line, "map"))) {
             return refuse_header(self);
         }
-        if (self->begin < self->end)
-            return REFUSE(self, self->begin, ORR_INVALID, "%s is too much; expected the line to end",
-                          quote_span(self->begin, self->end).text);
+        if (line->begin < line->end)
+            return REFUSE(self, line->begin, ORR_INVALID, "%s is too much; expected the line to end",
+                          orr_quote_span(line->begin, line->end).text);
     }
     if (map->width && map->height) return true;
-    return REFUSE(self, self->begin, ORR_INVALID, "\"%s\" is missing; expected it before \"map\"",
+    return REFUSE(self, line->begin, ORR_INVALID, "\"%s\" is missing; expected it before \"map\"",
                   map->height ? "width" : "height");
 }
 
 static bool read_row(reader *self, orr_map *map, uint32_t row) {
-    if (!next_line(self))
-        return REFUSE(self, self->begin, ORR_INVALID, "the map ends after %u rows; expected %u, its height",
+    orr_lines *line = &self->line;
+    if (!orr_next_line(line))
+        return REFUSE(self, line->begin, ORR_INVALID, "the map ends after %u rows; expected %u, its height",
                       row, map->height);
-    const char *stranger = self->begin + strspn(self->begin, ".GS@OTW");
-    if (stranger < self->end)
+    const char *stranger = line->begin + strspn(line->begin, ".GS@OTW");
+    if (stranger < line->end)
         return REFUSE(
             self, stranger, ORR_INVALID, "%s is no kind of cell; expected one of . G S @ O T W",
-            quote_span(stranger,
-                       stranger + ORR_MAX(orr_utf8_step(stranger, (size_t)(self->end - stranger)), 1))
+            orr_quote_span(stranger,
+                           stranger + ORR_MAX(orr_utf8_step(stranger, (size_t)(line->end - stranger)), 1))
                 .text);
-    if (self->end - self->begin != map->width)
-        return REFUSE(self, self->begin, ORR_INVALID, "this row has %td cells; expected %u, the map's width",
-                      self->end - self->begin, map->width);
-    for (const char *cell = self->begin; cell < self->end; cell++) {
+    if (line->end - line->begin != map->width)
+        return REFUSE(self, line->begin, ORR_INVALID, "this row has %td cells; expected %u, the map's width",
+                      line->end - line->begin, map->width);
+    for (const char *cell = line->begin; cell < line->end; cell++) {
         *ORR_APPEND(&map->blocked) = !strchr(".GS", *cell);
         *ORR_APPEND(&map->water) = *cell == 'W';
     }
@@ -135,24 +110,24 @@ static bool read_row(reader *self, orr_map *map, uint32_t row) {
 }
 
 static bool read_map(reader *self, orr_map *map) {
+    orr_lines *line = &self->line;
     if (!read_header(self, map)) return false;
     for (uint32_t row = 0; row < map->height; row++)
         if (!read_row(self, map, row)) return false;
-    return !next_line(self) || REFUSE(self, self->begin, ORR_INVALID,
-                                      "there are more rows; expected %u, the map's height", map->height);
+    return !orr_next_line(line) || REFUSE(self, line->begin, ORR_INVALID,
+                                          "there are more rows; expected %u, the map's height", map->height);
 }
 
 // From the right, since the name of its map may have spaces in it.
 static bool read_problem(reader *self, const orr_map *map, orr_problem *problem) {
+    orr_lines *line = &self->line;
     double length;
     uint32_t width = 0, height = 0, words = 0;
-    for (const char *at = self->begin; at < self->end; at += strspn(at, blanks), words++)
-        at += strcspn(at, " \t\r\n");
+    for (orr_lines rest = *line; rest.begin < rest.end; words++) orr_skip_word(&rest);
     if (words < 9)
-        return REFUSE(self, self->begin, ORR_INVALID,
+        return REFUSE(self, line->begin, ORR_INVALID,
                       "this line has %u of a problem's 9 fields; expected bucket, map, width, height, start "
-                      "column and row, "
-                      "goal column and row, and length, with tabs or spaces between them",
+                      "column and row, goal column and row, and length, with tabs or spaces between them",
                       words);
     if (!take_last_number(self, "length", &length) ||
         !take_last_whole(self, "goal's row", 0, map->height - 1, &problem->goal[1]) ||
@@ -169,13 +144,14 @@ static bool read_problem(reader *self, const orr_map *map, orr_problem *problem)
 }
 
 static bool read_problems(reader *self, const orr_map *map, orr_problems *problems) {
+    orr_lines *line = &self->line;
     double version = 0;
-    if (!next_line(self) || !take_word(self, "version"))
-        return REFUSE(self, self->begin, ORR_INVALID, "the file starts with %s; expected \"version 1\"",
-                      quote_span(self->begin, self->end).text);
+    if (!next_statement(line) || !orr_take_word(line, "version"))
+        return REFUSE(self, line->begin, ORR_INVALID, "the file starts with %s; expected \"version 1\"",
+                      orr_quote_span(line->begin, line->end).text);
     if (!take_last_number(self, "version", &version)) return false;
     if (version != 1) return orr_fail(self->error, ORR_UNSUPPORTED, "the version is %g; expected 1", version);
-    while (next_line(self))
+    while (next_statement(line))
         if (!read_problem(self, map, ORR_APPEND(problems))) return false;
     return true;
 }
@@ -186,13 +162,13 @@ static bool blame(const reader *self) {
 
 bool orr_map_read(orr_source *source, orr_map *map, orr_error *error) {
     if (!orr_source_decode(source, error)) return false;
-    reader self = {source, orr_source_text(source), .error = error};
+    reader self = {source, {orr_source_text(source)}, .error = error};
     return read_map(&self, map) || blame(&self);
 }
 
 bool orr_problems_read(orr_source *source, const orr_map *map, orr_problems *problems, orr_error *error) {
     if (!orr_source_decode(source, error)) return false;
-    reader self = {source, orr_source_text(source), .error = error};
+    reader self = {source, {orr_source_text(source)}, .error = error};
     return read_problems(&self, map, problems) || blame(&self);
 }
 

@@ -2,75 +2,69 @@
 #include "formats/mtl.h"
 
 #include "formats/decimal.h"
-#include "schema/text.h"
+#include "formats/lines.h"
 
-#include <strings.h>
-
-static const char BLANKS[] = " \t\r\f";
-
-const char *orr_rest_of_line(const char *at, orr_arena *arena) {
-    at += strspn(at, BLANKS);
-    size_t length = strcspn(at, "\n");
-    while (length > 0 && strchr(BLANKS, at[length - 1])) length--;
-    char raw[ORR_MAX_NAME_BYTES + 2] = "", label[ORR_MAX_NAME_BYTES + 1];
-    memcpy(raw, at, ORR_MIN(length, sizeof raw - 1));
-    orr_escape(label, sizeof label, raw);
-    return orr_arena_string(arena, label);
-}
-
-// Moves past the word, if that is what comes next.
-static bool take_word(const char **at, const char *word) {
-    const char *start = *at + strspn(*at, BLANKS);
-    size_t length = strlen(word);
-    if (strncasecmp(start, word, length) != 0 || !start[length] || !strchr(BLANKS, start[length]))
-        return false;
-    *at = start + length;
-    return true;
-}
-
-// Likewise for a number, which it holds to between 0 and 1.
-static bool take_share(const char **at, float *share) {
-    const char *start = *at + strspn(*at, BLANKS);
+// Takes a number, and holds it to between 0 and 1. Some exporters write it with their locale's comma.
+static bool take_share(orr_lines *line, float *share) {
+    char word[64] = "";
+    size_t length = strcspn(line->begin, ORR_BLANKS "\n#");
+    memcpy(word, line->begin, ORR_MIN(length, sizeof word - 1));
+    char *comma = strchr(word, ',');
+    if (comma) *comma = comma[1] ? '.' : '\0';
     double number = 0;
-    const char *end = orr_read_decimal(start, &number);
-    if (end == start || (*end && *end != '\n' && !strchr(BLANKS, *end))) return false;
+    if (!*word || *orr_read_decimal(word, &number)) return false;
     *share = number > 0 ? (float)ORR_MIN(number, 1) : 0;
-    *at = end;
+    line->begin += length;
+    orr_trim_line(line);
     return true;
+}
+
+static bool is_done(const orr_lines *line) {
+    return line->begin == line->end || *line->begin == '#';
+}
+
+static bool read_color(orr_lines *line, float color[3]) {
+    if (!take_share(line, &color[0])) return false;
+    color[1] = color[2] = color[0];
+    return is_done(line) || (take_share(line, &color[1]) && take_share(line, &color[2]));
 }
 
 // Options such as "-s 1 1 1" or "-clamp on" come before the path of a map.
-static const char *skip_options(const char *at) {
-    while (at += strspn(at, BLANKS), *at == '-') {
-        at += strcspn(at, " \t\r\f\n");
+static void skip_options(orr_lines *line) {
+    while (line->begin < line->end && *line->begin == '-') {
+        orr_skip_word(line);
         float unused;
-        while (take_share(&at, &unused) || take_word(&at, "on") || take_word(&at, "off")) continue;
-    }
-    return at;
-}
-
-static void read_statement(const char *at, orr_material *material, orr_arena *arena) {
-    float *color = material->color;
-    if (take_word(&at, "Kd") && take_share(&at, &color[0])) {
-        color[1] = color[2] = color[0];
-        if (take_share(&at, &color[1])) take_share(&at, &color[2]);
-    } else if (take_word(&at, "d")) {
-        take_share(&at, &color[3]);
-    } else if (take_word(&at, "map_Kd")) {
-        material->base.image = orr_rest_of_line(skip_options(at), arena);
+        while (take_share(line, &unused) || orr_take_word(line, "on") || orr_take_word(line, "off")) continue;
     }
 }
 
-void orr_mtl_read(orr_source *source, orr_arena *arena, orr_material_list *materials) {
-    if (!orr_source_decode(source, NULL)) return;
+// False if it is one of ours, and malformed.
+static bool read_statement(orr_lines *line, orr_material *material, orr_arena *arena) {
+    if (orr_take_word(line, "Kd")) return read_color(line, material->color);
+    if (orr_take_word(line, "d")) return take_share(line, &material->color[3]);
+    if (!orr_take_word(line, "map_Kd")) return true;
+    skip_options(line);
+    if (line->begin < line->end) material->base.image = orr_label_of_span(line->begin, line->end, arena);
+    return true;
+}
+
+bool orr_mtl_read(orr_source *source, orr_arena *arena, orr_material_list *materials, orr_error *error) {
+    if (!orr_source_decode(source, error)) return false;
     orr_material *material = NULL;
-    for (const char *at = orr_source_text(source); *at; at += strcspn(at, "\n"), at += *at == '\n') {
-        if (!take_word(&at, "newmtl")) {
-            if (material) read_statement(at, material, arena);
-            continue;
+    for (orr_lines line = {orr_source_text(source)}; orr_next_line(&line);) {
+        const char *start = line.begin;
+        if (!orr_take_word(&line, "newmtl")) {
+            if (material && !read_statement(&line, material, arena))
+                orr_note(source, start, "%s is not understood; expected numbers from 0 to 1, such as 0.5",
+                         orr_quote_span(start, line.end).text);
+        } else if (materials->count == ORR_MAX_MATERIALS) {
+            orr_note(source, start, "the rest is left out; the limit is %d materials", ORR_MAX_MATERIALS);
+            break;
+        } else {
+            material = ORR_APPEND(materials);
+            *material = (orr_material){
+                orr_label_of_span(line.begin, line.end, arena), {1, 1, 1, 1}, .has_color = true};
         }
-        if (materials->count == ORR_MAX_MATERIALS) return;
-        material = ORR_APPEND(materials);
-        *material = (orr_material){orr_rest_of_line(at, arena), {1, 1, 1, 1}, .has_color = true};
     }
+    return true;
 }

@@ -3,9 +3,8 @@
 
 #include "base/error.h"
 #include "formats/decimal.h"
-#include "formats/mtl.h"
+#include "formats/lines.h"
 #include "formats/polygon.h"
-#include "schema/text.h"
 
 #include <math.h>
 #include <strings.h>
@@ -54,22 +53,14 @@ static const char *word_end(const char *at) {
     return at;
 }
 
-typedef struct word {
-    char text[40];
-} word;
-
-static word word_at(const char *at) {
-    word found = {""};
-    size_t length = (size_t)(word_end(at) - at);
-    memcpy(found.text, at, ORR_MIN(length, sizeof found.text - 1));
-    return found;
+static orr_quoted quote_word(const reader *self) {
+    return orr_quote_span(self->at, word_end(self->at));
 }
 
 static bool refuse(const reader *self, const char *expected) {
     if (ends_word(self->at))
         return orr_fail(self->error, ORR_INVALID, "the line ends here; expected %s", expected);
-    return orr_fail(self->error, ORR_INVALID, "found %s; expected %s", orr_quote(word_at(self->at).text).text,
-                    expected);
+    return orr_fail(self->error, ORR_INVALID, "found %s; expected %s", quote_word(self).text, expected);
 }
 
 static bool read_number(reader *self, float *out) {
@@ -126,7 +117,7 @@ static bool read_index(reader *self, const char **at, uint32_t known, const char
     if (number == 0 || number > known)
         return orr_fail(self->error, ORR_INVALID,
                         "the corner %s names no %s; expected one of the %u before this line, counted from 1",
-                        orr_quote(word_at(self->at).text).text, noun, known);
+                        quote_word(self).text, noun, known);
     *index = (uint32_t)(backwards ? known - number : number - 1);
     return true;
 }
@@ -179,8 +170,10 @@ static bool read_face(reader *self) {
 // The name is the rest of the line: 3ds Max writes such names as "Material #25".
 static bool read_material(reader *self) {
     find_word(self);
-    *ORR_APPEND(&self->mesh->materials) = (orr_material_run){orr_rest_of_line(self->at, &self->mesh->names),
-                                                             self->mesh->corner_positions.count / 3};
+    orr_lines name = {.begin = self->at, .end = self->at + strcspn(self->at, "\n")};
+    orr_trim_line(&name);
+    *ORR_APPEND(&self->mesh->materials) = (orr_material_run){
+        orr_label_of_span(name.begin, name.end, &self->mesh->names), self->mesh->corner_positions.count / 3};
     return true;
 }
 
@@ -192,8 +185,7 @@ static bool read_libraries(reader *self) {
         self->at = word_end(self->at);
         size_t length = (size_t)(self->at - start);
         if (length < EXTENSION || strncasecmp(self->at - EXTENSION, ".mtl", EXTENSION) != 0) continue;
-        *ORR_APPEND(&self->mesh->libraries) =
-            memcpy(orr_arena_alloc(&self->mesh->names, length + 1), start, length);
+        *ORR_APPEND(&self->mesh->libraries) = orr_label_of_span(start, self->at, &self->mesh->names);
         start = NULL;
     }
     return true;
@@ -210,16 +202,15 @@ static bool read_statement(reader *self) {
         "o",      "g",     "s",     "l",        "p",        "vp",         "mg",        "cstype", "deg",
         "bmat",   "step",  "curv",  "curv2",    "parm",     "end",        "bevel",     "lod",    "usemap",
         "maplib", "ctech", "stech", "c_interp", "d_interp", "shadow_obj", "trace_obj", "vc",     NULL};
-    word keyword = word_at(self->at);
+    char keyword[16] = "";
+    memcpy(keyword, self->at, ORR_MIN((size_t)(word_end(self->at) - self->at), sizeof keyword - 1));
     for (size_t i = 0; i < ORR_COUNT_OF(statements); i++)
-        if (strcmp(keyword.text, statements[i].keyword) == 0) {
-            self->at += strlen(keyword.text);
+        if (strcmp(keyword, statements[i].keyword) == 0) {
+            self->at += strlen(keyword);
             return statements[i].read(self);
         }
-    if (strcmp(keyword.text, "surf") == 0)
-        return refuse(self, "polygons: convert free-form surfaces to a mesh");
-    return orr_word_index(skipped, keyword.text) >= 0 ||
-           refuse(self, "an OBJ statement, such as v, vt, vn or f");
+    if (strcmp(keyword, "surf") == 0) return refuse(self, "polygons: convert free-form surfaces to a mesh");
+    return orr_word_index(skipped, keyword) >= 0 || refuse(self, "an OBJ statement, such as v, vt, vn or f");
 }
 
 static void skip_line(reader *self) {

@@ -5,71 +5,53 @@
 #include "base/geometry.h"
 #include "base/runner.h"
 #include "formats/decimal.h"
+#include "formats/lines.h"
 #include "schema/fields.h"
-#include "schema/text.h"
 
 // The axes are written with six digits, or fewer by other tools. Anything further from square is a mistake.
 static const float axis_tolerance = 0.02F;
 
 typedef struct reader {
-    const char *at;         // the start of the next line
-    const char *text, *end; // of this line, without its quotes. After a refusal, `text` is the fault
-    const char *bone;       // the name of the box that is being read
+    orr_lines line;   // without its quotes. After a refusal, its `begin` is the fault
+    const char *bone; // the name of the box that is being read
     orr_error *error;
 } reader;
 
-static const char BLANKS[] = " \t\r\f";
-
-static void trim(reader *self) {
-    while (self->text < self->end && strchr(BLANKS, *self->text)) self->text++;
-    while (self->text < self->end && strchr(BLANKS, self->end[-1])) self->end--;
-}
-
-// Moves to the next line that is not blank, if there is one.
-static bool next_line(reader *self) {
-    const char *start = self->at + strspn(self->at, " \t\r\f\n");
-    if (!*start) return false;
-    self->text = start;
-    self->at = self->end = start + strcspn(start, "\n");
-    trim(self);
-    return true;
-}
-
 static orr_quoted shown_line(const reader *self) {
-    char line[128] = "";
-    memcpy(line, self->text, ORR_MIN((size_t)(self->end - self->text), sizeof line - 1));
-    return orr_quote(line);
+    return orr_quote_span(self->line.begin, self->line.end);
 }
 
 // A spreadsheet may have taken the quotes off, but one alone means that the line is cut or has run on.
 static bool unquote(reader *self) {
-    bool opens = *self->text == '"', closes = self->end - self->text > opens && self->end[-1] == '"';
+    bool opens = *self->line.begin == '"',
+         closes = self->line.end - self->line.begin > opens && self->line.end[-1] == '"';
     if (opens != closes)
         return orr_fail(self->error, ORR_INVALID,
                         "this line has a double quote at one end only; expected one at each");
-    self->text += opens;
-    self->end -= closes;
-    trim(self);
+    self->line.begin += opens;
+    self->line.end -= closes;
+    orr_trim_line(&self->line);
     return true;
 }
 
 static bool parse_triple(const reader *self, vec3s *triple) {
-    const char *at = self->text;
+    const char *at = self->line.begin;
     for (int i = 0; i < 3; i++) {
         double number = 0;
-        at += strspn(at, BLANKS);
+        at += strspn(at, ORR_BLANKS);
         const char *after = orr_read_decimal(at, &number);
-        if (after == at || after > self->end || !(__builtin_fabs(number) <= 1e30)) return false;
+        if (after == at || after > self->line.end || !(__builtin_fabs(number) <= 1e30)) return false;
         triple->raw[i] = (float)number;
-        at = after + strspn(after, BLANKS);
+        at = after + strspn(after, ORR_BLANKS);
         if (i < 2 && *at++ != ',') return false;
     }
-    return at >= self->end;
+    return at >= self->line.end;
 }
 
 static bool read_triple(reader *self, const char *what, vec3s *triple) {
-    if (!next_line(self)) {
-        self->text = self->at;
+    const char *last = self->line.end;
+    if (!orr_next_line(&self->line)) {
+        self->line.begin = last + (*last == '"');
         return orr_fail(self->error, ORR_INVALID, "the file ends in the middle of the box %s; expected %s",
                         orr_quote(self->bone).text, what);
     }
@@ -90,8 +72,8 @@ static bool read_name(reader *self, const orr_rig_def *so_far, orr_arena *arena)
                         so_far->bone_count
                             ? "the box before has too many lines, or this one has lost its name"
                             : "the file starts in the middle of a box");
-    size_t length = (size_t)(self->end - self->text);
-    self->bone = memcpy(orr_arena_alloc(arena, length + 1), self->text, length);
+    size_t length = (size_t)(self->line.end - self->line.begin);
+    self->bone = memcpy(orr_arena_alloc(arena, length + 1), self->line.begin, length);
     if (!orr_label.check(&(orr_field){.key = "a bone's name"}, &self->bone, self->error)) return false;
     for (uint32_t i = 0; i < so_far->bone_count; i++)
         if (strcmp(so_far->bones[i].name, self->bone) == 0)
@@ -142,7 +124,7 @@ static bool read_rotation(reader *self, float rotation[4]) {
 
 static bool read_boxes(reader *self, orr_arena *arena, orr_rig_def *rig) {
     orr_part *bones = orr_arena_alloc(arena, ORR_MAX_PARTS * sizeof *bones);
-    for (*rig = (orr_rig_def){bones, 0}; next_line(self); rig->bone_count++) {
+    for (*rig = (orr_rig_def){bones, 0}; orr_next_line(&self->line); rig->bone_count++) {
         if (rig->bone_count == ORR_MAX_PARTS)
             return orr_fail(self->error, ORR_LIMIT, "too many bones; expected at most %d", ORR_MAX_PARTS);
         orr_part *bone = &bones[rig->bone_count];
@@ -161,7 +143,7 @@ static bool read_boxes(reader *self, orr_arena *arena, orr_rig_def *rig) {
 bool orr_rig_read(orr_source *source, orr_arena *arena, orr_rig_def *rig, orr_error *error) {
     ORR_EXACT_FLOATS;
     if (!orr_source_decode(source, error) || !orr_source_decode_ansi(source, error)) return false;
-    reader self = {.at = orr_source_text(source), .text = orr_source_text(source), .error = error};
+    reader self = {{orr_source_text(source)}, .error = error};
     return read_boxes(&self, arena, rig) ||
-           orr_blame(source, (size_t)(self.text - orr_source_text(source)), error);
+           orr_blame(source, (size_t)(self.line.begin - orr_source_text(source)), error);
 }

@@ -184,6 +184,7 @@ static bool load_script(orr_loader *self, const orr_value *name, orr_reading *re
     orr_source *script = &self->scene->script;
     if (!orr_read_named_file(self, name, script, reading)) return false;
     script->name = orr_arena_string(reading->arena, script->name);
+    script->notes = NULL; // the scene may move
     self->blamed = !orr_source_decode(script, reading->error);
     return !self->blamed;
 }
@@ -244,6 +245,7 @@ orr_world *orr_scene_load(orr_bundle *bundle, orr_error *error) {
 void orr_scene_free(orr_scene *scene) {
     for (uint32_t i = 0; i < scene->assets.count; i++) orr_buffer_free(&scene->assets.items[i].bytes);
     ORR_RELEASE_ARRAY(&scene->assets);
+    ORR_RELEASE_ARRAY(&scene->notes);
     orr_buffer_free(&scene->script.bytes);
     orr_arena_free(&scene->arena);
     *scene = (orr_scene){0};

@@ -33,6 +33,7 @@ typedef struct orr_scene {
     orr_source script;           // decoded to UTF-8. Its name is for messages
     orr_bytes params;            // a packed map, or empty
     ORR_ARRAY(orr_asset) assets; // sorted by name
+    orr_notes notes;
     orr_arena arena;
 } orr_scene;
 

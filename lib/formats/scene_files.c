@@ -13,7 +13,9 @@ bool orr_read_named_file(orr_loader *self, const orr_value *name, orr_source *so
     reading->offset = name->offset;
     if (!file)
         return orr_fail(reading->error, ORR_NOT_FOUND, "the file %s is missing", orr_quote(name->text).text);
-    return orr_bundle_read(self->bundle, file, source, reading->error);
+    bool good = orr_bundle_read(self->bundle, file, source, reading->error);
+    source->notes = &self->scene->notes;
+    return good;
 }
 
 // Marks the file as used so, and gives the uses that it had before.

@@ -74,7 +74,7 @@ static bool load_images(orr_loader *self, const orr_value *materials, orr_readin
 }
 
 // Material libraries. Exporters name them, and their images, whether or not anyone kept those. So one that
-// cannot be read is no error, and leaves the default look.
+// cannot be read is no error: it leaves the default look, and a note.
 
 // The scene's name for a file that the file `owner` names. An absolute path is of the artist's own machine.
 static orr_value name_beside(const char *owner, const char *path, orr_arena *arena) {
@@ -88,31 +88,49 @@ static orr_value name_beside(const char *owner, const char *path, orr_arena *are
     return (orr_value){ORR_STRING, .text = orr_arena_string(arena, name)};
 }
 
-// Whether it could be read. If it could not, the bundle is left without it.
-static bool try_file(orr_loader *self, const orr_value *name, orr_source *library) {
+// Reads a library into `found`, or else an image. If it cannot be read, the bundle is left without it.
+static bool try_file(orr_loader *self, const char *owner, const orr_value *name, orr_material_list *found) {
     uint32_t known = self->bundle->files.count;
-    orr_reading quiet = {0};
-    bool good = library ? orr_read_named_file(self, name, library, &quiet) : load_image(self, name, &quiet);
-    if (!good && self->bundle->files.count > known) orr_bundle_drop_last(self->bundle);
-    return good;
+    orr_error error;
+    orr_reading reading = {.error = &error};
+    orr_source library = {0};
+    bool good = found ? orr_read_named_file(self, name, &library, &reading) &&
+                            orr_mtl_read(&library, &self->scene->arena, found, &error)
+                      : load_image(self, name, &reading);
+    orr_buffer_free(&library.bytes);
+    if (good) return true;
+    if (self->bundle->files.count > known) orr_bundle_drop_last(self->bundle);
+    orr_note(&(orr_source){owner, .notes = &self->scene->notes}, NULL, "its %s is left out: %s",
+             found ? "material library" : "image", error.message);
+    return false;
 }
 
 static void read_libraries(orr_loader *self, const orr_named_obj *model, orr_material_list *found) {
     orr_arena *arena = &self->scene->arena;
     for (uint32_t i = 0; i < model->obj.libraries.count; i++) {
         orr_value name = name_beside(model->name, model->obj.libraries.items[i], arena);
-        orr_source source = {0};
         uint32_t first = found->count;
-        if (try_file(self, &name, &source)) orr_mtl_read(&source, arena, found);
-        orr_buffer_free(&source.bytes);
+        try_file(self, model->name, &name, found);
         for (uint32_t k = first; k < found->count; k++) {
             orr_paint *base = &found->items[k].base;
             if (!base->image) continue;
             orr_value image = name_beside(name.text, base->image, arena);
-            base->image = try_file(self, &image, NULL) ? image.text : NULL;
+            base->image = try_file(self, name.text, &image, NULL) ? image.text : NULL;
         }
     }
     orr_sort_materials(found->items, found->count);
+}
+
+static void note_unknown(const orr_loader *self, const char *model, const char *name,
+                         const orr_material_list *own) {
+    orr_scene *scene = self->scene;
+    if (!own->count || scene->notes.count == ORR_MAX_NOTES || orr_find_material(&scene->look.materials, name))
+        return;
+    orr_guess guess = {.wrong = name};
+    for (uint32_t i = 0; i < own->count; i++) orr_guess_offer(&guess, own->items[i].name);
+    orr_note(&(orr_source){model, .notes = &scene->notes}, NULL,
+             "its libraries have no material %s; the nearest name is %s", orr_quote(name).text,
+             orr_quote(guess.nearest).text);
 }
 
 // The scene's own material of a name wins. Two models may each have a "Material", so the later one's name
@@ -142,7 +160,10 @@ static void merge_library(orr_loader *self, uint32_t model, orr_material_list *a
     for (uint32_t i = 0; i < obj->materials.count; i++) {
         const char **used = &obj->materials.items[i].name;
         const orr_material *material = orr_find_material(&(orr_materials){own.items, own.count}, *used);
-        if (!material) continue;
+        if (!material) {
+            note_unknown(self, self->models.items[model].name, *used, &own);
+            continue;
+        }
         const char **name = &names[material - own.items];
         if (!*name) *name = adopt(self, model, *material, added);
         *used = *name;

@@ -1,72 +1,8 @@
-// Files as people save them: reading one, making UTF-8 of it, and saying where in it a fault is.
+// Making UTF-8 of a file, however it was saved.
 #include "formats/source.h"
 
 #include "base/error.h"
-#include "base/memory.h"
-#include "schema/text.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static bool blame_place(const char *name, const char *place, orr_error *error) {
-    enum { LONGEST_NAME = 240 };
-    if (!error) return false;
-    size_t length = strlen(name);
-    bool cut = length > LONGEST_NAME;
-    char shown[LONGEST_NAME + 16];
-    orr_escape(shown, sizeof shown, cut ? name + length - LONGEST_NAME : name);
-    orr_error cause = *error;
-    return orr_fail(error, cause.status, "%s%s%s: %s", cut ? "..." : "", shown, place, cause.message);
-}
-
-bool orr_blame_file(const char *name, orr_error *error) {
-    return blame_place(name, "", error);
-}
-
-bool orr_blame(const orr_source *source, size_t offset, orr_error *error) {
-    size_t line = 1, column = 1;
-    for (size_t at = 0; at < ORR_MIN(offset, source->bytes.size); at++) {
-        uint8_t byte = source->bytes.data[at];
-        line += byte == '\n';
-        column = byte == '\n' ? 1 : column + ((byte & 0xc0U) != 0x80);
-    }
-    char place[48];
-    snprintf(place, sizeof place, ":%zu:%zu", line, column);
-    return blame_place(source->name, place, error);
-}
-
-static bool refuse_read(orr_error *error) {
-    return orr_fail(error, errno == ENOENT ? ORR_NOT_FOUND : ORR_SYSTEM_ERROR, "cannot read it: %s",
-                    strerror(errno));
-}
-
-bool orr_read_all(int file, orr_buffer *out, orr_error *error) {
-    enum { LEAST_ROOM = 4096 };
-    struct stat status;
-    if (fstat(file, &status) != 0) return refuse_read(error);
-    size_t expected = (size_t)status.st_size;
-    for (out->size = 0; ORR_MAX(expected, out->size) <= ORR_MAX_FILE_BYTES;) {
-        if (out->capacity <= ORR_MAX(expected, out->size)) {
-            orr_buffer_extend(out, expected + LEAST_ROOM);
-            out->size -= expected + LEAST_ROOM;
-        }
-        ssize_t count = read(file, out->data + out->size, out->capacity - out->size);
-        if (count == 0) return true;
-        if (count < 0 && errno != EINTR) return refuse_read(error);
-        if (count > 0) out->size += (size_t)count;
-    }
-    return orr_fail(error, ORR_LIMIT, "the file is too large; the limit is 1 GiB");
-}
-
-bool orr_read_file(const char *path, orr_buffer *out, orr_error *error) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    bool good = file < 0 ? refuse_read(error) : orr_read_all(file, out, error);
-    if (file >= 0) close(file);
-    return good || orr_blame_file(path, error);
-}
+#include "formats/lines.h"
 
 typedef struct wide_form {
     size_t unit_bytes;
@@ -152,26 +88,41 @@ static uint32_t from_windows_1252(uint8_t byte) {
     return byte >= 0x80 && byte < 0xa0 ? own[byte - 0x80] : byte;
 }
 
+void orr_append_windows_1252(orr_buffer *out, orr_bytes text) {
+    for (size_t at = 0; at < text.size; at++) {
+        uint32_t code = from_windows_1252(text.data[at]);
+        append_utf8(out, code ? code : text.data[at]);
+    }
+}
+
+// A short word in another code page looks no different, so the author is shown what was made of the first.
+static void note_guess(const orr_source *source) {
+    const char *text = orr_source_text(source), *at = text;
+    while ((uint8_t)*at < 0x80) at++;
+    while (at > text && !strchr("\"\n", at[-1])) at--;
+    orr_note(source, at,
+             "this file is not Unicode, and Windows-1252 gives %s; if that is wrong, save it as UTF-8",
+             orr_quote_span(at, at + strcspn(at, "\"\r\n")).text);
+}
+
 bool orr_source_decode_ansi(orr_source *source, orr_error *error) {
     // Western words have a few accents among plain letters. Cyrillic, Greek and Asian ones are all high
     // bytes.
     enum { LONGEST_RUN = 3 };
-    orr_buffer ansi = source->bytes, text = {0};
+    orr_buffer ansi = source->bytes;
     if (orr_utf8_span(orr_source_text(source), ansi.size) == ansi.size) return true;
-    for (size_t at = 0, run = 0; at <= ansi.size; at++) {
-        uint32_t code = from_windows_1252(ansi.data[at]);
-        run = code < 0x80 ? 0 : run + 1;
-        if (run > LONGEST_RUN || (!code && at < ansi.size)) {
-            orr_buffer_free(&text);
-            orr_fail(error, ORR_INVALID,
-                     "this text is in a code page that the file does not name; expected UTF-8, UTF-16 or "
-                     "Windows-1252");
-            return orr_blame(source, at, error);
-        }
-        append_utf8(&text, code);
+    for (size_t at = 0, run = 0; at < ansi.size; at++) {
+        run = ansi.data[at] < 0x80 ? 0 : run + 1;
+        if (run <= LONGEST_RUN && from_windows_1252(ansi.data[at])) continue;
+        orr_fail(error, ORR_INVALID,
+                 "this text is in a code page that the file does not name; expected UTF-8, UTF-16 or "
+                 "Windows-1252");
+        return orr_blame(source, at, error);
     }
-    text.size--;
-    source->bytes = text;
+    source->bytes = (orr_buffer){0};
+    orr_append_windows_1252(&source->bytes, (orr_bytes){ansi.data, ansi.size + 1});
+    source->bytes.size--;
     orr_buffer_free(&ansi);
+    note_guess(source);
     return true;
 }

@@ -35,12 +35,24 @@ bool orr_is_control(const char *character, size_t bytes) {
     return bytes == 1 ? code[0] < 0x20 || code[0] == 0x7f : bytes == 2 && code[0] == 0xc2 && code[1] < 0xa0;
 }
 
-void orr_escape(char *out, size_t capacity, const char *text) {
-    enum { LONGEST_PIECE = 4 };
-    size_t used = 0, left = strlen(text);
-    while (left > 0 && used + LONGEST_PIECE + sizeof "..." <= capacity) {
+// The code of a character that takes no room, or looks like a plain space, or joins the letter before it.
+// Two names that differ only by one look the same. Any other gives 0.
+static uint32_t unseen_code(const char *character, size_t bytes) {
+    if (bytes != 2 && bytes != 3) return 0;
+    uint32_t code = (uint8_t)character[0] & (0x7fU >> bytes);
+    for (size_t i = 1; i < bytes; i++) code = code << 6U | ((uint8_t)character[i] & 0x3fU);
+    bool unseen = code == 0xa0 || code == 0xad || (code >= 0x300 && code < 0x370) ||
+                  (code >= 0x2000 && code < 0x2010) || (code >= 0x2028 && code < 0x2030) || code == 0xfeff;
+    return unseen ? code : 0;
+}
+
+static void escape(char *out, size_t capacity, const char *text, bool reveal) {
+    size_t used = 0, left = strlen(text), longest_piece = reveal ? strlen("\\u0000") : strlen("\\x00");
+    while (left > 0 && used + longest_piece + sizeof "..." <= capacity) {
         size_t step = orr_utf8_step(text, left);
-        if (step && !orr_is_control(text, step)) {
+        if (reveal && unseen_code(text, step)) {
+            used += (size_t)snprintf(out + used, capacity - used, "\\u%04x", unseen_code(text, step));
+        } else if (step && !orr_is_control(text, step)) {
             memcpy(out + used, text, step);
             used += step;
         } else {
@@ -53,9 +65,13 @@ void orr_escape(char *out, size_t capacity, const char *text) {
     snprintf(out + used, capacity - used, "%s", left > 0 ? "..." : "");
 }
 
+void orr_escape(char *out, size_t capacity, const char *text) {
+    escape(out, capacity, text, false);
+}
+
 orr_quoted orr_quote(const char *text) {
     orr_quoted quoted = {"\""};
-    orr_escape(quoted.text + 1, sizeof quoted.text - 2, text);
+    escape(quoted.text + 1, sizeof quoted.text - 2, text, true);
     quoted.text[strlen(quoted.text)] = '"';
     return quoted;
 }

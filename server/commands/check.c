@@ -80,6 +80,7 @@ static exit_status check_main(const void *options, const char *const *operands) 
     simulation sim;
     orr_error error;
     bool good = simulation_open(&sim, operands[0], &given->simulation, false, &error);
+    for (uint32_t i = 0; i < sim.scene.notes.count; i++) say("%s", sim.scene.notes.items[i].message);
     good = good && try_rules(&sim, &error);
     if (good) (given->json ? print_json : print_text)(sim.world, given->contacts);
     simulation_close(&sim);

@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "formats/json.h"
 #include "schema/fields.h"
+#include "schema/text.h"
+#include "server/output.h"
 
 #include <ctype.h>
 #include <openssl/crypto.h>
@@ -53,6 +55,18 @@ static orr_bytes trimmed(orr_bytes bytes) {
     return bytes;
 }
 
+// Every byte of a key counts, so what an editor adds without showing it makes another key.
+static void mention_oddities(const char *path, orr_bytes key) {
+    size_t zeros = 0;
+    for (size_t i = 0; i < key.size; i++) zeros += key.data[i] == 0;
+    if (3 * zeros > key.size)
+        say("%s: note: this looks like UTF-16 with no byte order mark, and its zero bytes are part of the "
+            "key",
+            path);
+    else if (orr_utf8_span((const char *)key.data, key.size) == key.size && memchr(key.data, '\n', key.size))
+        say("%s: note: all of its lines are part of the key, with their line ends and any comment", path);
+}
+
 bool token_read_key(const char *path, orr_buffer *key, orr_error *error) {
     orr_source file = {.name = path};
     // A key may be raw bytes, so only one that an editor has marked as text is decoded.
@@ -66,6 +80,7 @@ bool token_read_key(const char *path, orr_buffer *key, orr_error *error) {
         good = orr_blame_file(path, error);
     }
     if (good) {
+        mention_oddities(path, content);
         key->size = 0;
         orr_buffer_append(key, content.data, content.size);
     }
