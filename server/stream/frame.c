@@ -1,6 +1,7 @@
 // Making, searching, adjusting and writing out frames.
 #include "server/stream/frame.h"
 
+#include "base/hash.h"
 #include "formats/snapshot.h"
 #include "schema/packed.h"
 #include "server/stream/labels.h"
@@ -26,6 +27,10 @@ void frame_release(frame *self) {
     orr_free(self->seats.items);
     orr_arena_free(&self->arena);
     orr_free(self);
+}
+
+uint64_t frame_props_hash(const frame *self) {
+    return self->props.size ? orr_hash_bytes(self->props.data, self->props.size, 0) : 0;
 }
 
 const frame_row *frame_find(const frame *self, orr_id id) {

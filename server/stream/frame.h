@@ -84,6 +84,8 @@ frame *frame_hold(frame *self);
 // NULL is allowed.
 void frame_release(frame *self);
 
+// 0 if the world has none.
+uint64_t frame_props_hash(const frame *self);
 // The row of a body, or NULL.
 const frame_row *frame_find(const frame *self, orr_id id);
 const frame_row *frame_find_named(const frame *self, const char *name);

@@ -1,4 +1,4 @@
-// The store of labels, and what a definition and a body's details say.
+// The store of labels, and writing each definition and set of details into it once.
 #include "server/stream/labels.h"
 
 #include "base/hash.h"
@@ -6,9 +6,8 @@
 #include "proto/codec.h"
 #include "schema/packed.h"
 #include "schema/schema.h"
+#include "server/stream/appearance.h"
 #include "server/stream/sight.h"
-
-#include <math.h>
 
 enum { LEAST_BUDGET_BYTES = 32 << 10, ALLOCATION_OVERHEAD = 8 };
 
@@ -187,54 +186,6 @@ const frame_label *labeller_label(labeller *self, const frame_label *wanted) {
     return store_label(self->store, label.def, &label);
 }
 
-static float length_of(const float v[3]) {
-    return sqrtf(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]);
-}
-
-static float reach_of(const orr_shape *shape) {
-    float reach = 0;
-    switch (shape->type) {
-    case ORR_SPHERE: return shape->radius;
-    case ORR_CAPSULE: return shape->radius + shape->half_length;
-    case ORR_BOX: return length_of(shape->half_extents);
-    case ORR_PLANE:
-    case ORR_MESH: return INFINITY;
-    default:
-        for (const orr_part *part = shape->parts; part < shape->parts + shape->part_count; part++)
-            reach = fmaxf(reach, length_of(part->position) + reach_of(&part->shape));
-        return reach;
-    }
-}
-
-// A rig is a compound whose parts have rows. Its definition leaves their poses out, so that it stays the
-// same.
-static orr_shape without_poses(const orr_shape *rig, orr_arena *arena) {
-    orr_part *parts = orr_arena_copy(arena, rig->parts, rig->part_count * sizeof *parts);
-    for (orr_part *part = parts; part < parts + rig->part_count; part++)
-        *part =
-            (orr_part){part->shape, .rotation = {0, 0, 0, 1}, .name = part->name, .material = part->material};
-    return (orr_shape){.type = ORR_COMPOUND, .parts = parts, .part_count = rig->part_count};
-}
-
-static orr_body_def what_viewers_see(const orr_body_def *def, orr_arena *arena) {
-    orr_body_def seen = orr_default_body();
-    seen.shape = def->shape.type == ORR_RIG ? without_poses(&def->shape, arena) : def->shape;
-    seen.motion = def->motion;
-    seen.trigger = def->trigger;
-    seen.kind = def->kind;
-    seen.owner = def->owner;
-    seen.visible_to = def->visible_to;
-    seen.material = def->material;
-    seen.model = def->model;
-    seen.scale = def->scale;
-    seen.agent = (orr_agent_def){.move = def->agent.move,
-                                 .max_speed = def->agent.max_speed,
-                                 .max_accel = def->agent.max_accel,
-                                 .max_brake = def->agent.max_brake,
-                                 .turn_radius = def->agent.turn_radius};
-    return seen;
-}
-
 static orr_blurb write_def(labeller *self, const orr_body_def *def) {
     self->text.size = 0;
     orr_write_struct(&orr_body_table, def, &(orr_writer){.encoding = &orr_msgpack, .out = &self->text});
@@ -243,7 +194,7 @@ static orr_blurb write_def(labeller *self, const orr_body_def *def) {
 
 const frame_def *labeller_def(labeller *self, const orr_body_def *def) {
     orr_arena_reset(&self->scratch);
-    orr_body_def seen = what_viewers_see(def, &self->scratch);
+    orr_body_def seen = appearance_of(def, &self->scratch);
     orr_blurb recorded = write_def(self, &seen);
     const frame_def *found = find_def(self->store, recorded.hash);
     if (found) return found;
@@ -252,7 +203,7 @@ const frame_def *labeller_def(labeller *self, const orr_body_def *def) {
                       .kind = def->kind,
                       .owner = def->owner,
                       .owner_hash = hash_of_text(def->owner),
-                      .reach = reach_of(&seen.shape),
+                      .reach = shape_reach(&seen.shape),
                       .move = def->agent.move};
     if (def->visible_to.count) {
         made.recorded.bytes.data = orr_arena_copy(&self->scratch, recorded.bytes.data, recorded.bytes.size);

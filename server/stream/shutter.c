@@ -1,8 +1,6 @@
 // Taking only the frames that someone is due, and keeping events and seats for them.
 #include "server/stream/shutter.h"
 
-#include "server/stream/labels.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -95,10 +93,9 @@ static frame *take_frame(shutter *self, const orr_world *world, bool urgent) {
     taken->restarts = self->restarts;
     self->restarts = false;
     self->last_tick = taken->tick;
-    size_t bytes = 0;
     ORR_ASSIGN(&taken->seats, &self->seats);
     for (uint32_t i = 0; i < taken->seats.count; i++)
-        taken->seats.items[i].player = keep_text(&taken->arena, taken->seats.items[i].player, &bytes);
+        taken->seats.items[i].player = orr_arena_string(&taken->arena, taken->seats.items[i].player);
     return taken;
 }
 
@@ -118,7 +115,8 @@ frame *shutter_capture(shutter *self, const orr_world *world, feed_occasion occa
     if (ticked && ((due && is_affordable(self, world)) || orr_world_ended(world, NULL)))
         return take_frame(self, world, false);
     frame *shed = camera_shed_events(self->camera, MAX_HELD_EVENT_BYTES);
-    if (shed) shed->restarts = self->restarts;
-    if (shed) self->restarts = false;
+    if (!shed) return NULL;
+    shed->restarts = self->restarts;
+    self->restarts = false;
     return shed;
 }

@@ -1,7 +1,6 @@
 // The keys of a snapshot, in both encodings.
 #include "server/stream/studio.h"
 
-#include "base/hash.h"
 #include "proto/codec.h"
 #include "schema/packed.h"
 #include "server/stream/labels.h"
@@ -9,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void close_channel(channel **self) {
+static void close_edition(edition **self) {
     if (!*self) return;
     layout_free(&(*self)->by_id);
     layout_free(&(*self)->by_place);
@@ -22,29 +21,26 @@ void studio_show(studio *self, frame *next) {
     orr_index_free(&self->by_name);
     ORR_RELEASE_ARRAY(&self->owned);
     self->has_owned = false;
-    for (int i = 0; i < MAX_CHANNELS; i++)
-        if (self->channels[i]) self->channels[i]->by_id.now = self->channels[i]->by_place.now = NULL;
+    for (int i = 0; i < MAX_EDITIONS; i++)
+        if (self->editions[i]) self->editions[i]->by_id.now = self->editions[i]->by_place.now = NULL;
     frame_release(self->now);
     self->now = next;
+    self->props_hash = next ? frame_props_hash(next) : 0;
     self->news_end = self->log.end;
 }
 
-void studio_restart(studio *self) {
+void studio_free(studio *self) {
     studio_keep_rates(self, NULL, 0);
     news_free(&self->log);
-}
-
-void studio_free(studio *self) {
-    studio_restart(self);
     studio_show(self, NULL);
 }
 
 void studio_keep_rates(studio *self, const double *rates, size_t count) {
-    for (int i = 0; i < MAX_CHANNELS; i++) {
+    for (int i = 0; i < MAX_EDITIONS; i++) {
         bool kept = false;
-        for (size_t k = 0; k < count && self->channels[i] && !kept; k++)
-            kept = rates[k] == self->channels[i]->rate;
-        if (!kept) close_channel(&self->channels[i]);
+        for (size_t k = 0; k < count && self->editions[i] && !kept; k++)
+            kept = rates[k] == self->editions[i]->rate;
+        if (!kept) close_edition(&self->editions[i]);
     }
 }
 
@@ -54,9 +50,9 @@ void reader_restart(reader *self, const studio *in) {
     self->events.after_tick = self->events.lost = 0;
 }
 
-static channel *channel_for(studio *self, double rate) {
-    channel *nearest = NULL, **vacant = NULL;
-    for (channel **each = self->channels; each < self->channels + MAX_CHANNELS; each++) {
+static edition *edition_for(studio *self, double rate) {
+    edition *nearest = NULL, **vacant = NULL;
+    for (edition **each = self->editions; each < self->editions + MAX_EDITIONS; each++) {
         if (!*each)
             vacant = each;
         else if (!nearest || fabs((*each)->rate - rate) < fabs(nearest->rate - rate))
@@ -64,7 +60,7 @@ static channel *channel_for(studio *self, double rate) {
     }
     if (!vacant || (nearest && nearest->rate == rate)) return nearest;
     *vacant = orr_alloc(sizeof **vacant);
-    **vacant = (channel){rate,
+    **vacant = (edition){rate,
                          {.type = BY_ID, .last_version = &self->last_version},
                          {.type = BY_PLACE, .last_version = &self->last_version}};
     return *vacant;
@@ -154,14 +150,14 @@ static void write_seat(studio *self, const char *player, letter *to) {
     orr_close(to->writer);
 }
 
-static void write_props(const frame *now, reader *whose, letter *to) {
-    uint64_t hash = now->props.size ? orr_hash_bytes(now->props.data, now->props.size, 0) : 0;
+static void write_props(const studio *self, reader *whose, letter *to) {
+    uint64_t hash = self->props_hash;
     uint64_t known = whose->events.packed && whose->started ? whose->props_hash : 0;
     whose->props_hash = hash;
     if (hash == known) return;
     orr_writer *writer = letter_key(to, "props");
     if (hash) {
-        orr_write_packed(writer, now->props);
+        orr_write_packed(writer, self->now->props);
     } else {
         orr_open_map(writer);
         orr_close(writer);
@@ -216,7 +212,7 @@ static void write_bodies(studio *self, const view *seen, letter *to) {
 }
 
 static void write_blocks(studio *self, reader *whose, const view *seen, letter *to) {
-    channel *shared = channel_for(self, whose->rate);
+    edition *shared = edition_for(self, whose->rate);
     layout *blocks = seen->bounded ? &shared->by_place : &shared->by_id;
     if (!blocks->now) layout_deal(blocks, self->now);
     if (!whose->started) {
@@ -233,7 +229,7 @@ void studio_write(studio *self, reader *for_whom, orr_writer *writer, letter *to
     orr_write_string(letter_key(to, "type"), "snapshot");
     orr_write_number(letter_key(to, "tick"), (double)now->tick);
     if (!now->hides || for_whom->full_view) orr_write_hash(letter_key(to, "hash"), now->hash);
-    write_props(now, for_whom, to);
+    write_props(self, for_whom, to);
     if (now->ended) orr_write_bool(letter_key(to, "ended"), true);
     if (now->ended) orr_write_packed(letter_key(to, "result"), now->result);
     if (for_whom->audience.player) write_seat(self, for_whom->audience.player, to);

@@ -22,21 +22,22 @@ typedef struct reader {
 } reader;
 
 // Rates beyond so many share the blocks of the nearest, so that no choice of rates costs more than this.
-enum { MAX_CHANNELS = 8 };
+enum { MAX_EDITIONS = 8 };
 
 // The blocks for one rate.
-typedef struct channel {
+typedef struct edition {
     double rate;
     layout by_id, by_place;
-} channel;
+} edition;
 
 // Starts as {0}.
 typedef struct studio {
     frame *now;
+    uint64_t props_hash; // of that frame
     news log;
     uint64_t news_end; // the bulletins before this one belong to `now`, or to earlier frames
     uint64_t last_version;
-    channel *channels[MAX_CHANNELS];
+    edition *editions[MAX_EDITIONS];
 
     // Made from `now` when they are first needed.
     anthology plain_bodies;
@@ -45,11 +46,10 @@ typedef struct studio {
     bool has_owned;
 } studio;
 
+// It may be used again, as for a new epoch. Every reader must then restart.
 void studio_free(studio *self);
 // Takes over a frame with rows, whose events are in the log already. With NULL it lets go of the last.
 void studio_show(studio *self, frame *next);
-// Forgets the blocks and the log, for a new epoch. Every reader must restart too.
-void studio_restart(studio *self);
 // Frees the blocks of rates that are not among these.
 void studio_keep_rates(studio *self, const double *rates, size_t count);
 
