@@ -9,6 +9,9 @@
 typedef struct blob {
     orr_buffer bytes;
     atomic_uint holders;
+    // These are for outboxes, and so for the thread of their loop.
+    uint32_t queued_runs;
+    size_t tallied_bytes;
 } blob;
 
 // Empty, and held once.

@@ -15,8 +15,10 @@ void tls_identity_release(tls_identity *identity);
 
 typedef struct channel {
     int socket;
-    struct ssl_st *tls;   // or NULL
-    bool read_needs_room; // TLS must write before it can read on
+    struct ssl_st *tls;     // or NULL
+    bool read_needs_room;   // TLS must write before it can read on
+    bool tls_failed;        // OpenSSL allows no more use of it
+    uint16_t waiting_bytes; // of the last write through TLS, if that had to wait
 } channel;
 
 // What a read or a write gives when it is not a count of bytes.
@@ -29,6 +31,7 @@ ssize_t channel_read(channel *self, uint8_t *into, size_t room);
 ssize_t channel_write(channel *self, const struct iovec *vectors, size_t count);
 // What the kernel has taken and not yet put on the network.
 size_t channel_unsent(const channel *self);
-// Tells the peer that nothing more will come. From then on, reads are not decrypted.
-void channel_end(channel *self);
+// Tells the peer that nothing more will come. From then on, reads are not decrypted. False if TLS has
+// no room to say so: call it again when the socket is writable.
+bool channel_end(channel *self);
 void channel_close(channel *self);

@@ -22,6 +22,7 @@ METRIC(received_bytes, COUNTER, "orrery_received_bytes_total", "Bytes read from 
 void connection_kill(net_link *self) {
     listener_unsettle(self);
     self->stage = STAGE_DEAD;
+    outbox_free(&self->outbox);
 }
 
 void connection_end(net_link *self) {
@@ -48,7 +49,7 @@ void connection_write(net_link *self) {
             channel_write(&self->channel, vectors, outbox_peek(&self->outbox, vectors, MAX_VECTORS));
         if (count == CHANNEL_ENDED) connection_kill(self);
         self->blocked = count == CHANNEL_WAIT;
-        if (count <= 0) return;
+        if (count <= 0) break;
         outbox_drop(&self->outbox, (size_t)count);
         metric_add(&sent_bytes, 0, count);
         self->wrote = true;
@@ -56,6 +57,7 @@ void connection_write(net_link *self) {
         if (self->kind == KIND_HTTP && self->stage == STAGE_OPEN) connection_await_hello(self);
     }
     if (self->outbox.size == 0) self->largest_message = 0;
+    if (self->blocked) backlog_bound_total(self->port);
 }
 
 // An HTTP method is in capitals, and the length of a frame starts with a zero.
@@ -104,18 +106,22 @@ static bool start_tls_if_asked(net_link *self) {
     return false;
 }
 
-static void read_once(net_link *self) {
+// Whether anything came.
+static bool read_once(net_link *self) {
     bool lingering = self->stage == STAGE_LINGERING, unknown = self->kind == KIND_UNKNOWN && !lingering;
-    if (unknown && !self->channel.tls && !start_tls_if_asked(self)) return;
+    if (unknown && !self->channel.tls && !start_tls_if_asked(self)) return false;
     ssize_t count = channel_read(&self->channel, self->port->just_read, READ_BYTES);
     if (count == CHANNEL_ENDED) {
         if (unknown && self->channel.tls) count_drop(DROP_TLS, self->peer.text);
         connection_write(self);
+        // A peer that has ended TLS properly may be waiting for the same.
+        if (self->channel.tls && self->outbox.size == 0) channel_end(&self->channel);
         connection_kill(self);
     } else if (count > 0 && !lingering) {
         metric_add(&received_bytes, 0, count);
         take_input(self, (size_t)count);
     }
+    return count > 0;
 }
 
 static void write_on(net_link *self) {
@@ -139,8 +145,9 @@ static void on_poll(uv_poll_t *poll, int status, int events) {
     net_link *self = poll->data;
     listener_unsettle(self);
     if (status < 0) {
-        // The peer has reset the connection, but what it sent before that still counts.
-        if (takes_input(self)) read_once(self);
+        // The peer has reset the connection, but what it sent before that still counts. libuv has
+        // stopped the poll, so all of that is read now.
+        while (takes_input(self) && read_once(self)) continue;
         connection_kill(self);
         return;
     }
@@ -172,19 +179,21 @@ static void on_closed(uv_handle_t *handle) {
     orr_free(self);
 }
 
+static void say_last_word(net_link *self) {
+    self->blocked = !channel_end(&self->channel);
+    if (self->blocked) return;
+    // A daemon that is stopping waits only where the protocol has the peer answer.
+    bool waits = !self->port->closing || self->kind == KIND_WEBSOCKET || channel_unsent(&self->channel) > 0;
+    self->stage = waits ? STAGE_LINGERING : STAGE_DEAD;
+}
+
 void connection_settle(net_link *self) {
     while (self->resumed && takes_input(self)) {
         self->resumed = false;
         take_input(self, 0);
     }
     connection_write(self);
-    if (self->stage == STAGE_FINISHING && self->outbox.size == 0) {
-        channel_end(&self->channel);
-        // A daemon that is stopping waits only where the protocol has the peer answer.
-        bool waits =
-            !self->port->closing || self->kind == KIND_WEBSOCKET || channel_unsent(&self->channel) > 0;
-        self->stage = waits ? STAGE_LINGERING : STAGE_DEAD;
-    }
+    if (self->stage == STAGE_FINISHING && self->outbox.size == 0) say_last_word(self);
     // A dead one stays marked, so that nothing can put it back in the list.
     self->unsettled = self->stage == STAGE_DEAD;
     if (self->stage == STAGE_DEAD)
@@ -224,6 +233,7 @@ net_link *connection_create(listener *port, int socket, const endpoint *peer) {
     }
     self->poll.data = self;
     self->port = port;
+    self->outbox.tally = &port->backlog_bytes;
     self->channel.socket = socket;
     self->peer = endpoint_show(peer);
     self->loopback = self->local = endpoint_is_loopback(peer);

@@ -5,11 +5,6 @@
 
 #include <inttypes.h>
 
-enum {
-    WRITE_EARLY_BYTES = 256 << 10, // one turn's messages wait to go together, up to this many
-    BACKLOG_BEFORE_HELLO_BYTES = 256 << 10,
-};
-
 bool lacks_required_tls(const net_link *self) {
     return self->port->setup.options->require_tls && !self->channel.tls && !self->local;
 }
@@ -74,16 +69,6 @@ size_t frames_take(net_link *self, orr_bytes in) {
     return used;
 }
 
-static void bound_backlog(net_link *self) {
-    if (self->outbox.size < WRITE_EARLY_BYTES) return;
-    connection_write(self);
-    size_t limit = (size_t)self->port->setup.options->max_backlog_mib << 20U;
-    if (self->outbox.size <= self->largest_message + (self->admitted ? limit : BACKLOG_BEFORE_HELLO_BYTES))
-        return;
-    count_drop(DROP_BACKLOG, self->peer.text);
-    connection_kill(self);
-}
-
 void link_send(net_link *self, const piece *pieces, size_t count) {
     if (link_is_closing(self)) return;
     size_t size = 0;
@@ -96,7 +81,7 @@ void link_send(net_link *self, const piece *pieces, size_t count) {
     }
     for (size_t i = 0; i < count; i++) outbox_add(&self->outbox, pieces[i]);
     self->largest_message = ORR_MAX(self->largest_message, size);
-    bound_backlog(self);
+    backlog_bound(self);
 }
 
 void link_send_frames(net_link *self, orr_bytes frames) {
@@ -109,18 +94,6 @@ void link_send_frames(net_link *self, orr_bytes frames) {
 
 void link_flush(net_link *self) {
     connection_write(self);
-}
-
-size_t link_backlog(net_link *self) {
-    if (link_is_closing(self)) return 0;
-    size_t unsent = self->wrote ? channel_unsent(&self->channel) : 0;
-    self->wrote = unsent > 0;
-    size_t backlog = unsent + (self->blocked ? self->outbox.size : 0);
-    if (backlog > 0 && !self->awaits_drain) {
-        self->awaits_drain = true;
-        listener_unsettle(self);
-    }
-    return backlog;
 }
 
 static void close_with(net_link *self, close_code code) {

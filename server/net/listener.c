@@ -34,6 +34,7 @@ static const char *const drop_names[] = {[DROP_DESCRIPTORS] = "descriptors",
                                          NULL};
 
 METRIC(connections, GAUGE, "orrery_connections", "Open connections, HTTP included.");
+METRIC(backlog, GAUGE, "orrery_backlog_bytes", "Bytes that wait to be written to connections.");
 METRIC(accepted, COUNTER, "orrery_accepted_connections_total", "Connections accepted.");
 METRIC(dropped, COUNTER, "orrery_dropped_connections_total",
        "Connections that the listener turned away or ended.", .label = "reason", .values = drop_names);
@@ -142,6 +143,7 @@ static void on_sweep(uv_timer_t *sweeper) {
     for (uint32_t i = 0; i < self->all.count; i++) connection_keep_time(self->all.items[i]);
     if (!self->closing && !uv_is_active((uv_handle_t *)&self->poll))
         uv_poll_start(&self->poll, UV_READABLE, on_callers);
+    metric_set(&backlog, 0, (int64_t)self->backlog_bytes);
     health_feed_watchdog(uv_now(sweeper->loop));
 }
 

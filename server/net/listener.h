@@ -14,6 +14,7 @@ typedef struct listener_options {
     bool require_tls;
     uint32_t max_clients, max_per_address, max_message_kib, max_backlog_mib;
     double hello_timeout_s;
+    uint32_t max_total_backlog_mib; // or 0
     // No flag sets this: more that the viewer may connect to, each after a space, as a CSP spells it; or
     // NULL. It and `allow_origin` are read at each request, so they may change between turns of the loop.
     const char *viewer_sources;

@@ -7,6 +7,25 @@ enum {
     KEPT_BYTES = 8 << 10,    // by an empty outbox, of each of its two buffers
 };
 
+// Of a blob whose runs or size have changed.
+static void retally(const outbox *self, blob *changed) {
+    size_t bytes = changed->queued_runs ? changed->bytes.size : 0;
+    if (self->tally) *self->tally += bytes - changed->tallied_bytes;
+    changed->tallied_bytes = bytes;
+}
+
+static void add_run(outbox *self, blob *owner, size_t offset, size_t size) {
+    *ORR_APPEND(&self->runs) = (outbox_run){blob_hold(owner), offset, size};
+    owner->queued_runs++;
+    retally(self, owner);
+}
+
+static void release_run(const outbox *self, const outbox_run *run) {
+    run->owner->queued_runs--;
+    retally(self, run->owner);
+    blob_release(run->owner);
+}
+
 static void add_copy(outbox *self, orr_bytes bytes) {
     if (!self->copies || self->copies->bytes.size >= COPIES_BYTES) {
         blob_release(self->copies);
@@ -14,17 +33,18 @@ static void add_copy(outbox *self, orr_bytes bytes) {
     }
     size_t offset = self->copies->bytes.size;
     orr_buffer_append(&self->copies->bytes, bytes.data, bytes.size);
-    if (self->runs.count && self->runs.items[self->runs.count - 1].owner == self->copies)
+    if (self->runs.count && self->runs.items[self->runs.count - 1].owner == self->copies) {
         self->runs.items[self->runs.count - 1].size += bytes.size;
-    else
-        *ORR_APPEND(&self->runs) = (outbox_run){blob_hold(self->copies), offset, bytes.size};
+        retally(self, self->copies);
+    } else {
+        add_run(self, self->copies, offset, bytes.size);
+    }
 }
 
 void outbox_add(outbox *self, piece added) {
     self->size += added.bytes.size;
     if (added.owner && added.bytes.size >= SHARED_FROM_BYTES)
-        *ORR_APPEND(&self->runs) = (outbox_run){
-            blob_hold(added.owner), (size_t)(added.bytes.data - added.owner->bytes.data), added.bytes.size};
+        add_run(self, added.owner, (size_t)(added.bytes.data - added.owner->bytes.data), added.bytes.size);
     else if (added.bytes.size)
         add_copy(self, added.bytes);
 }
@@ -36,6 +56,13 @@ size_t outbox_peek(const outbox *self, struct iovec *vectors, size_t capacity) {
         vectors[i] = (struct iovec){run->owner->bytes.data + run->offset, run->size};
     }
     return count;
+}
+
+size_t outbox_share(const outbox *self) {
+    double share = 0;
+    for (uint32_t i = self->first; i < self->runs.count; i++)
+        share += (double)self->runs.items[i].owner->tallied_bytes / self->runs.items[i].owner->queued_runs;
+    return (size_t)share;
 }
 
 static void start_afresh(outbox *self) {
@@ -55,7 +82,7 @@ void outbox_drop(outbox *self, size_t size) {
         run->offset += gone;
         run->size -= gone;
         if (run->size > 0) break;
-        blob_release(run->owner);
+        release_run(self, run);
         self->first++;
     }
     if (self->size == 0) {
@@ -68,8 +95,8 @@ void outbox_drop(outbox *self, size_t size) {
 }
 
 void outbox_free(outbox *self) {
-    for (uint32_t i = self->first; i < self->runs.count; i++) blob_release(self->runs.items[i].owner);
+    for (uint32_t i = self->first; i < self->runs.count; i++) release_run(self, &self->runs.items[i]);
     ORR_RELEASE_ARRAY(&self->runs);
     blob_release(self->copies);
-    *self = (outbox){0};
+    *self = (outbox){.tally = self->tally};
 }

@@ -5,6 +5,7 @@
 //     link.c        messages, and TCP frames      websocket.c  messages as WebSocket frames
 //     http.c        requests and responses        site.c       what is at each path
 //     trust.c       who asked, by a request's headers
+//     backlog.c     what waits for slow clients
 #pragma once
 
 #include "base/index.h"
@@ -51,6 +52,7 @@ struct listener {
     uint32_t link_count;  // the connections that carry messages
     orr_index by_network; // their sockets + 1
     uint64_t network_seed;
+    size_t backlog_bytes; // the tally of every outbox
     endpoint_text address;
     char viewer_url[sizeof(endpoint_text) + sizeof "https:///viewer/"];
     uint8_t just_read[READ_BYTES];
@@ -116,6 +118,10 @@ void connection_await_hello(net_link *self);
 void connection_end(net_link *self);
 void connection_kill(net_link *self);
 void connection_keep_time(net_link *self);
+
+// Each drops whoever is past its limit: the link that was just sent a message, or those that hold the most.
+void backlog_bound(net_link *self);
+void backlog_bound_total(listener *port);
 
 // Each handles what it can of the input, and returns how many bytes that used.
 size_t frames_take(net_link *self, orr_bytes in);

@@ -98,7 +98,8 @@ static void allow_import_map(orr_buffer *headers, const char *page) {
     if (!end) return;
     start += strlen(tag);
     uint8_t digest[SHA256_DIGEST_LENGTH], text[48];
-    EVP_EncodeBlock(text, SHA256((const uint8_t *)start, (size_t)(end - start), digest), sizeof digest);
+    if (!SHA256((const uint8_t *)start, (size_t)(end - start), digest)) return;
+    EVP_EncodeBlock(text, digest, sizeof digest);
     append_text(headers, " 'sha256-%s'", text);
 }
 

@@ -137,10 +137,12 @@ static ssize_t give_input(uint8_t *into, size_t room, int flags, void *user) {
 
 void websocket_accept(net_link *self, const char key[WEBSOCKET_KEY_BYTES]) {
     char text[160];
-    uint8_t digest[SHA_DIGEST_LENGTH], proof[32];
+    uint8_t digest[SHA_DIGEST_LENGTH] = {0}, proof[32];
     int size =
         snprintf(text, sizeof text, "%.*s258EAFA5-E914-47DA-95CA-C5AB0DC85B11", WEBSOCKET_KEY_BYTES, key);
-    EVP_EncodeBlock(proof, SHA1((const uint8_t *)text, (size_t)size, digest), sizeof digest);
+    // If OpenSSL is configured to have no SHA-1, the proof is wrong and the client gives up.
+    SHA1((const uint8_t *)text, (size_t)size, digest);
+    EVP_EncodeBlock(proof, digest, sizeof digest);
     size = snprintf(text, sizeof text,
                     "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
                     "Sec-WebSocket-Accept: %s\r\n\r\n",

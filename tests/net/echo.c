@@ -24,11 +24,11 @@ static void send_text(net_link *link, const char *text) {
     link_send(link, &(piece){{(const uint8_t *)text, strlen(text)}}, 1);
 }
 
-static void flood(net_link *link, bool heeds_backlog) {
+static void flood(net_link *link, unsigned mib, bool heeds_backlog) {
     blob *shared = blob_create();
     memset(orr_buffer_extend(&shared->bytes, FLOOD_MESSAGE_BYTES), '.', FLOOD_MESSAGE_BYTES);
     piece whole = blob_piece(shared);
-    for (echo.flooded = 0; echo.flooded < (64 << 20) / FLOOD_MESSAGE_BYTES; echo.flooded++) {
+    for (echo.flooded = 0; echo.flooded < (mib << 20U) / FLOOD_MESSAGE_BYTES; echo.flooded++) {
         if (heeds_backlog && link_backlog(link) > 0) break;
         link_send(link, &whole, 1);
         if (heeds_backlog) link_flush(link);
@@ -52,7 +52,10 @@ static void on_message(void *client, orr_bytes payload) {
     switch (letter) {
     case 'w': send_text(link, link_about(link).local ? "local" : "remote"); break;
     case 'f':
-    case 'x': flood(link, letter == 'f'); break;
+    case 'x': flood(link, 64, letter == 'f'); break;
+    case 'S': flood(link, 10, false); break;
+    case 'N': break;
+    case 'R': link_pause(echo.paused, false); break;
     case 'q': link_close(link); break;
     case 'p':
         link_pause(echo.paused = link, true);

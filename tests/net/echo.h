@@ -3,7 +3,10 @@
 //     h  admits the link, and echoes          w  answers "local" or "remote"
 //     f  sends until there is a backlog, and then "drained N" once those N messages have gone
 //     x  sends 64 MiB, whatever the backlog   p  pauses the link, until another sends r
-//     q  closes the link                      anything else is echoed
+//     S  sends 10 MiB, all from one blob      R  ends that pause without a word
+//     q  closes the link                      N  does nothing
+//
+// Anything else is echoed.
 #pragma once
 
 #include "server/net/listener.h"

@@ -186,3 +186,24 @@ Test(links, an_idle_link_keeps_little_of_a_large_exchange) {
     struct mallinfo2 after = mallinfo2();
     cr_expect_leq(after.uordblks + after.hblkhd, before.uordblks + before.hblkhd + CLIENTS * (64 << 10));
 }
+
+Test(links, past_the_total_backlog_the_reader_that_holds_most_is_dropped_and_shared_bytes_count_once) {
+    enum { SIZE = 900000 };
+    start_echo((listener_options){.max_total_backlog_mib = 8});
+    int slow = echo_link(), slowest = echo_link(), sharing = echo_link();
+    orr_bytes large = noise(SIZE, &(uint64_t){5});
+    put_frame(sharing, BYTES("S"));
+    for (int i = 0; i < 3; i++) put_frame(slow, large);
+    while (metric_now("orrery_backlog_bytes") < 2 * SIZE) uv_sleep(5);
+    cr_expect_eq(metric_now("orrery_connections"), 3);
+    // It is closed before it has sent all of these, which stay below its own limit.
+    for (int i = 0; i < 12; i++) {
+        send(slowest, &(uint32_t){htonl(SIZE)}, sizeof(uint32_t), MSG_NOSIGNAL);
+        send(slowest, large.data, SIZE, MSG_NOSIGNAL);
+    }
+    await_metric("orrery_connections", 2);
+    cr_expect_eq(metric_now("orrery_dropped_connections_total{reason='backlog'}"), 1);
+    for (int i = 0; i < 3; i++) cr_assert_eq(take_frame(slow).size, SIZE);
+    close(sharing);
+    await_metric("orrery_backlog_bytes", 0);
+}

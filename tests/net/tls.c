@@ -1,8 +1,10 @@
 // TLS on the one port, against OpenSSL's client, which checks the certificate.
+#include "server/net/channel.h"
 #include "tests/net/echo.h"
 
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 ECHO_SUITE(tls);
@@ -127,4 +129,90 @@ Test(tls, with_no_certificate_a_handshake_fails_at_once_and_is_counted) {
     start_echo((listener_options){0});
     cr_expect_null(dial_tls("first"));
     cr_expect_eq(metric_now("orrery_dropped_connections_total{reason='tls'}"), 1);
+}
+
+Test(tls, a_client_that_ends_properly_is_answered_in_kind) {
+    serve_tls(false);
+    SSL *session = dial_tls("first");
+    exchange(session, "hello");
+    cr_assert_eq(SSL_shutdown(session), 0);
+    cr_expect_eq(SSL_shutdown(session), 1);
+    SSL_free(session);
+}
+
+// Each message is two records, and a read takes one.
+Test(tls, all_that_came_before_a_reset_is_taken) {
+    serve_tls(false);
+    SSL *session = dial_tls("first");
+    int other = echo_link(), client = SSL_get_fd(session);
+    exchange(session, "hello");
+    send_tls(session, "p");
+    expect_echo(session, "paused");
+    double before = metric_now("orrery_received_bytes_total");
+    for (int i = 0; i < 3; i++) send_tls(session, "N");
+    setsockopt(client, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+    close(client);
+    put_frame(other, BYTES("R"));
+    await_metric("orrery_connections", 1);
+    cr_expect_eq(metric_now("orrery_received_bytes_total") - before, 4 * (4 + 1));
+    SSL_free(session);
+}
+
+Test(tls, an_end_that_finds_the_socket_full_is_said_later) {
+    make_certificate("server", "first");
+    tls_identity *identity = tls_identity_load(scratch_path("server.crt"), scratch_path("server.key"), NULL);
+    int ends[2];
+    cr_assert_eq(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends), 0);
+    channel server = {ends[0]};
+    cr_assert(channel_start_tls(&server, identity));
+    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    SSL *client = SSL_new(context);
+    SSL_set_fd(client, ends[1]);
+    uint8_t byte = 0;
+    while (SSL_connect(client) != 1) channel_read(&server, &byte, 1);
+    channel_read(&server, &byte, 1);
+    for (int i = 0; i < 50; i++) cr_assert_eq(channel_write(&server, &(struct iovec){&byte, 1}, 1), 1);
+    setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int));
+    cr_expect_not(channel_end(&server));
+    while (SSL_read(client, &byte, 1) == 1) continue;
+    cr_expect(channel_end(&server));
+    cr_expect_eq(SSL_get_error(client, SSL_read(client, &byte, 1)), SSL_ERROR_ZERO_RETURN);
+    channel_close(&server);
+    tls_identity_release(identity);
+    SSL_free(client);
+    SSL_CTX_free(context);
+}
+
+// For the programs that the test starts. Its own OpenSSL has read its configuration by now.
+static void configure_openssl(const char *settings) {
+    make_certificate("server", "first");
+    setenv("OPENSSL_CONF", scratch_file("openssl.cnf", text_of("openssl_conf = all\n[all]\n%s", settings)),
+           1);
+}
+
+#define SERVE_TLS                                                                                            \
+    ARGUMENTS("serve", "guards", "--lockstep", "--listen", "127.0.0.1:0", "--tls-cert",                      \
+              scratch_path("server.crt"), "--tls-key", scratch_path("server.key"))
+
+Test(tls, an_openssl_with_no_ciphers_is_a_refusal_and_no_crash) {
+    configure_openssl("providers = some\n[some]\nbase = on\n[on]\nactivate = 1\n");
+    expect_refusal(SERVE_TLS, "a configuration of OpenSSL that has ciphers");
+}
+
+Test(tls, the_systems_least_version_is_not_lowered) {
+    configure_openssl("ssl_conf = ssl\n[ssl]\nsystem_default = strict\n[strict]\nMinProtocol = TLSv1.3\n");
+    int out = -1;
+    start_program(SERVE_TLS, &out);
+    char line[64] = "";
+    cr_assert_gt(read(out, line, sizeof line - 1), 0);
+    for (int version = TLS1_2_VERSION; version <= TLS1_3_VERSION; version++) {
+        SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+        SSL_CTX_set_min_proto_version(context, version);
+        SSL_CTX_set_max_proto_version(context, version);
+        BIO *stream = BIO_new_ssl_connect(context);
+        BIO_set_conn_hostname(stream, text_of("127.0.0.1:%ld", strtol(strchr(line, ':') + 1, NULL, 10)));
+        cr_expect_eq(BIO_do_handshake(stream) == 1, version == TLS1_3_VERSION);
+        BIO_free_all(stream);
+        SSL_CTX_free(context);
+    }
 }
