@@ -18,9 +18,10 @@ enum { MAX_HEAD_BYTES = 16 << 10, FILE_STEP_BYTES = 128 << 10 };
 METRIC(responses, COUNTER, "orrery_http_responses_total", "HTTP responses, by the class of their status.",
        .label = "class", .values = ORR_WORDS("2xx", "3xx", "4xx", "5xx"));
 
-typedef enum header { HOST, ORIGIN, UPGRADE, KEY, VERSION, IF_NONE_MATCH, HEADER_COUNT } header;
+typedef enum header { HOST, ORIGIN, UPGRADE, KEY, VERSION, IF_NONE_MATCH, ENCODING, HEADER_COUNT } header;
 static const char *const header_names[HEADER_COUNT] = {
-    "host", "origin", "upgrade", "sec-websocket-key", "sec-websocket-version", "if-none-match"};
+    "host",          "origin",           "upgrade", "sec-websocket-key", "sec-websocket-version",
+    "if-none-match", "transfer-encoding"};
 
 // A request up to its empty line. The strings lie in `text`.
 typedef struct request_head {
@@ -56,7 +57,7 @@ static int on_value(http_parser *parser, const char *at, size_t size) {
     request_head *head = parser->data;
     for (size_t i = 0; i < HEADER_COUNT; i++) {
         if (strcasecmp(head->name, header_names[i]) != 0) continue;
-        head->doubled = head->doubled || (head->headers[i] && i != IF_NONE_MATCH);
+        head->doubled = head->doubled || (head->headers[i] && i != IF_NONE_MATCH && i != ENCODING);
         head->headers[i] = keep(head, at, size);
     }
     return 0;
@@ -65,9 +66,9 @@ static int on_value(http_parser *parser, const char *at, size_t size) {
 static int on_head_end(http_parser *parser) {
     enum { STOP_HERE = 2 };
     request_head *head = parser->data;
-    // No path takes a body, so after one the connection ends instead of reading it.
-    bool has_body =
-        (parser->flags & F_CHUNKED) || ((parser->flags & F_CONTENTLENGTH) && parser->content_length);
+    // No path takes a body, so after one the connection ends instead of reading it. Stopping here
+    // skips the parser's own check of an encoding other than "chunked".
+    bool has_body = head->headers[ENCODING] || ((parser->flags & F_CONTENTLENGTH) && parser->content_length);
     head->whole = true;
     head->upgrades =
         parser->upgrade && head->headers[UPGRADE] && !strcasecmp(head->headers[UPGRADE], "websocket");

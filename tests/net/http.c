@@ -60,10 +60,15 @@ Test(http, a_bad_request_gets_the_status_for_its_fault) {
 
 Test(http, a_body_is_never_taken_for_the_next_request) {
     start_echo((listener_options){0});
-    int client = echo_socket();
-    put_text(client, "GET /healthz HTTP/1.1\r\nContent-Length: 18\r\n\r\nGET / HTTP/1.1\r\n\r\n");
-    expect_text(take_reply(client).head, "Connection: close");
-    cr_expect_eq(take_bytes(client, 1).size, 0);
+    const char *const announcements[] = {"Content-Length: 18", "Transfer-Encoding: chunked",
+                                         "Transfer-Encoding: gzip"};
+    for (size_t i = 0; i < ORR_COUNT_OF(announcements); i++) {
+        int client = echo_socket();
+        put_text(client,
+                 text_of("GET /healthz HTTP/1.1\r\n%s\r\n\r\nGET / HTTP/1.1\r\n\r\n", announcements[i]));
+        expect_text(take_reply(client).head, "Connection: close");
+        cr_expect_eq(take_bytes(client, 1).size, 0);
+    }
 }
 
 Test(http, every_file_of_the_viewer_has_a_type_a_policy_and_a_tag) {
