@@ -1,0 +1,1 @@
+"""The soak test: a daemon under long, rough use on loopback."""
