@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/index.h"
-#include "formats/mtl.h"
 #include "formats/obj.h"
 #include "formats/scene.h"
 
@@ -53,6 +52,10 @@ bool orr_load_animations(orr_loader *self, const orr_value *animations, orr_read
 // scene_look.c
 // Notes the materials that a body's map names.
 void orr_note_materials(orr_loader *self, const orr_value *body);
+bool orr_load_image(orr_loader *self, const orr_value *name, orr_reading *reading);
 // Once all else is read: loads images and material libraries, checks the names, and makes the assets.
 bool orr_finish_look(orr_loader *self, const orr_value *materials, orr_reading *reading);
 void orr_free_look_notes(orr_loader *self);
+
+// scene_libraries.c: adds the materials that the models use to the scene's.
+void orr_merge_libraries(orr_loader *self);

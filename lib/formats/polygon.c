@@ -28,6 +28,7 @@ static void flatten(orr_corner *corners, uint32_t count, const float *positions)
         const float *position = position_of(&corners[i], positions);
         corners[i].x = position[(axis + 1) % 3] * (area[axis] < 0 ? -1.0 : 1.0);
         corners[i].y = position[(axis + 2) % 3];
+        corners[i].dented = false;
         corners[i].previous = (i ? i : count) - 1;
         corners[i].next = i + 1 < count ? i + 1 : 0;
     }
@@ -41,16 +42,21 @@ static bool coincide(const orr_corner *a, const orr_corner *b) {
     return a->x == b->x && a->y == b->y;
 }
 
-static void find_convexity(orr_corner *corners, orr_corner *corner) {
+// Only a corner that is not convex can spoil an ear. `dents` starts the list of all that have ever been so.
+static void find_convexity(orr_corner *corners, orr_corner *corner, uint32_t *dents) {
     corner->convex = turn(&corners[corner->previous], corner, &corners[corner->next]) > 0;
+    if (corner->convex || corner->dented) return;
+    corner->dented = true;
+    corner->next_dent = *dents;
+    *dents = (uint32_t)(corner - corners);
 }
 
 // An ear can be cut off: it is convex, and its triangle holds no other part of the outline.
-static void find_ear(orr_corner *corners, orr_corner *tip) {
+static void find_ear(orr_corner *corners, orr_corner *tip, uint32_t dents) {
     const orr_corner *before = &corners[tip->previous], *after = &corners[tip->next];
     tip->ear = tip->convex;
-    for (const orr_corner *other = &corners[after->next]; tip->ear && other != before;
-         other = &corners[other->next]) {
+    for (; tip->ear && dents != ORR_NONE; dents = corners[dents].next_dent) {
+        const orr_corner *other = &corners[dents];
         // A face with a hole runs along a slit to it and back, and so has corners that coincide.
         if (other->convex || coincide(other, before) || coincide(other, tip) || coincide(other, after))
             continue;
@@ -81,8 +87,9 @@ void orr_cut_polygon(orr_corner *corners, uint32_t count, const float *positions
         return;
     }
     flatten(corners, count, positions);
-    for (uint32_t i = 0; i < count; i++) find_convexity(corners, &corners[i]);
-    for (uint32_t i = 0; i < count; i++) find_ear(corners, &corners[i]);
+    uint32_t dents = ORR_NONE;
+    for (uint32_t i = 0; i < count; i++) find_convexity(corners, &corners[i], &dents);
+    for (uint32_t i = 0; i < count; i++) find_ear(corners, &corners[i], dents);
     // Starting at the second corner splits a quad from its first to its third, as modelling tools draw it.
     orr_corner *start = &corners[1];
     for (; count >= 3; count--) {
@@ -91,11 +98,12 @@ void orr_cut_polygon(orr_corner *corners, uint32_t count, const float *positions
         offer(before, tip, after, positions, take, user);
         before->next = tip->next;
         after->previous = tip->previous;
+        tip->convex = true; // so that it spoils nothing now that it has gone
         start = after;
         if (count <= 4) continue;
-        find_convexity(corners, before);
-        find_convexity(corners, after);
-        find_ear(corners, before);
-        find_ear(corners, after);
+        find_convexity(corners, before, &dents);
+        find_convexity(corners, after, &dents);
+        find_ear(corners, before, dents);
+        find_ear(corners, after, dents);
     }
 }

@@ -3,15 +3,15 @@
 
 #include "base/memory.h"
 
-// Cutting takes time in proportion to the square of this.
+// Cutting takes time in proportion to the corners times those of them that are not convex.
 enum { ORR_MAX_CORNERS = 4096 };
 
 typedef struct orr_corner {
     uint32_t position, uv, normal; // indices; the last two may be ORR_NONE
     // The rest is for the cutter.
-    uint32_t previous, next;
+    uint32_t previous, next, next_dent;
     double x, y;
-    bool convex, ear;
+    bool convex, ear, dented;
 } orr_corner;
 
 typedef void (*orr_take_triangle)(void *user, const orr_corner *a, const orr_corner *b, const orr_corner *c);

@@ -39,7 +39,10 @@ bool orr_load_map(orr_loader *self, const orr_value *name, orr_reading *reading)
     bool good = orr_read_named_file(self, name, &source, reading) &&
                 parsed(self, orr_map_read(&source, &map, reading->error));
     orr_map_def def = orr_map_def_of(&map);
-    good = good && orr_world_add_map(self->world, &def, reading->error);
+    if (good && !(good = orr_world_add_map(self->world, &def, reading->error))) {
+        orr_error cause = *reading->error;
+        orr_fail(reading->error, cause.status, "the map's walls cannot be built: %s", cause.message);
+    }
     orr_buffer_free(&source.bytes);
     orr_map_free(&map);
     return good;

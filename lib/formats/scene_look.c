@@ -1,4 +1,4 @@
-// A scene's look: its images, its models' material libraries, and the assets that viewers are handed.
+// A scene's look: its images, the names of its materials, and the assets that viewers are handed.
 #include "base/error.h"
 #include "formats/image.h"
 #include "formats/loader.h"
@@ -6,7 +6,6 @@
 #include "match/world.h"
 #include "schema/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 static void note_material(orr_loader *self, const orr_value *name) {
@@ -49,7 +48,7 @@ static orr_buffer *add_asset(orr_scene *scene, const char *name, bool is_image) 
     return &asset->bytes;
 }
 
-static bool load_image(orr_loader *self, const orr_value *name, orr_reading *reading) {
+bool orr_load_image(orr_loader *self, const orr_value *name, orr_reading *reading) {
     orr_bundle_file *file = orr_bundle_find(self->bundle, name->text);
     if (file && file->uses & ORR_AS_IMAGE) return true;
     // Only the author's own files are decoded here, and only once. Those of a recording are a stranger's.
@@ -69,120 +68,9 @@ static bool load_image(orr_loader *self, const orr_value *name, orr_reading *rea
 static bool load_images(orr_loader *self, const orr_value *materials, orr_reading *reading) {
     for (const orr_value *material = materials ? materials->first : NULL; material; material = material->next)
         for (const orr_value *key = material->type == ORR_MAP ? material->first : NULL; key; key = key->next)
-            if (key->type == ORR_STRING && !load_image(self, key, reading)) return false;
+            if (key->type == ORR_STRING && !orr_load_image(self, key, reading)) return false;
     return true;
 }
-
-// Material libraries. Exporters name them, and their images, whether or not anyone kept those. So one that
-// cannot be read is no error: it leaves the default look, and a note.
-
-// The scene's name for a file that the file `owner` names. An absolute path is of the artist's own machine.
-static orr_value name_beside(const char *owner, const char *path, orr_arena *arena) {
-    size_t folder = strlen(owner),
-           start = path[0] == '/' || path[0] == '\\' || strchr(path, ':') ? strlen(path) : 0;
-    while (folder > 0 && !strchr("/\\", owner[folder - 1])) folder--;
-    while (start > 0 && !strchr("/\\:", path[start - 1])) start--;
-    char name[ORR_MAX_NAME_BYTES + 1];
-    snprintf(name, sizeof name, "%.*s%s", (int)folder, owner, path + start);
-    name[orr_utf8_span(name, strlen(name))] = '\0';
-    return (orr_value){ORR_STRING, .text = orr_arena_string(arena, name)};
-}
-
-// Reads a library into `found`, or else an image. If it cannot be read, the bundle is left without it.
-static bool try_file(orr_loader *self, const char *owner, const orr_value *name, orr_material_list *found) {
-    uint32_t known = self->bundle->files.count;
-    orr_error error;
-    orr_reading reading = {.error = &error};
-    orr_source library = {0};
-    bool good = found ? orr_read_named_file(self, name, &library, &reading) &&
-                            orr_mtl_read(&library, &self->scene->arena, found, &error)
-                      : load_image(self, name, &reading);
-    orr_buffer_free(&library.bytes);
-    if (good) return true;
-    if (self->bundle->files.count > known) orr_bundle_drop_last(self->bundle);
-    orr_note(&(orr_source){owner, .notes = &self->scene->notes}, NULL, "its %s is left out: %s",
-             found ? "material library" : "image", error.message);
-    return false;
-}
-
-static void read_libraries(orr_loader *self, const orr_named_obj *model, orr_material_list *found) {
-    orr_arena *arena = &self->scene->arena;
-    for (uint32_t i = 0; i < model->obj.libraries.count; i++) {
-        orr_value name = name_beside(model->name, model->obj.libraries.items[i], arena);
-        uint32_t first = found->count;
-        try_file(self, model->name, &name, found);
-        for (uint32_t k = first; k < found->count; k++) {
-            orr_paint *base = &found->items[k].base;
-            if (!base->image) continue;
-            orr_value image = name_beside(name.text, base->image, arena);
-            base->image = try_file(self, name.text, &image, NULL) ? image.text : NULL;
-        }
-    }
-    orr_sort_materials(found->items, found->count);
-}
-
-static void note_unknown(const orr_loader *self, const char *model, const char *name,
-                         const orr_material_list *own) {
-    orr_scene *scene = self->scene;
-    if (!own->count || scene->notes.count == ORR_MAX_NOTES || orr_find_material(&scene->look.materials, name))
-        return;
-    orr_guess guess = {.wrong = name};
-    for (uint32_t i = 0; i < own->count; i++) orr_guess_offer(&guess, own->items[i].name);
-    orr_note(&(orr_source){model, .notes = &scene->notes}, NULL,
-             "its libraries have no material %s; the nearest name is %s", orr_quote(name).text,
-             orr_quote(guess.nearest).text);
-}
-
-// The scene's own material of a name wins. Two models may each have a "Material", so the later one's name
-// gets that model's number.
-static const char *adopt(const orr_loader *self, uint32_t model, orr_material material,
-                         orr_material_list *added) {
-    if (!*material.name || orr_find_material(&self->scene->look.materials, material.name) ||
-        self->scene->look.materials.count + added->count >= ORR_MAX_MATERIALS)
-        return material.name;
-    const char *plain = material.name;
-    for (uint32_t i = 0, tries = 0; i < added->count; i++) {
-        if (strcmp(added->items[i].name, material.name) != 0) continue;
-        char name[ORR_MAX_NAME_BYTES + 1];
-        snprintf(name, sizeof name, "%u:%.200s", model + ++tries, plain);
-        name[orr_utf8_span(name, strlen(name))] = '\0';
-        material.name = orr_arena_string(&self->scene->arena, name);
-    }
-    *ORR_APPEND(added) = material;
-    return material.name;
-}
-
-static void merge_library(orr_loader *self, uint32_t model, orr_material_list *added) {
-    orr_obj *obj = &self->models.items[model].obj;
-    orr_material_list own = {0};
-    read_libraries(self, &self->models.items[model], &own);
-    const char **names = orr_arena_alloc(&obj->names, own.count * sizeof *names);
-    for (uint32_t i = 0; i < obj->materials.count; i++) {
-        const char **used = &obj->materials.items[i].name;
-        const orr_material *material = orr_find_material(&(orr_materials){own.items, own.count}, *used);
-        if (!material) {
-            note_unknown(self, self->models.items[model].name, *used, &own);
-            continue;
-        }
-        const char **name = &names[material - own.items];
-        if (!*name) *name = adopt(self, model, *material, added);
-        *used = *name;
-    }
-    ORR_RELEASE_ARRAY(&own);
-}
-
-static void merge_libraries(orr_loader *self) {
-    orr_materials *materials = &self->scene->look.materials;
-    orr_material_list all = {0};
-    for (uint32_t i = 0; i < self->models.count; i++) merge_library(self, i, &all);
-    for (uint32_t i = 0; i < materials->count; i++) *ORR_APPEND(&all) = materials->items[i];
-    orr_sort_materials(all.items, all.count);
-    *materials = (orr_materials){
-        orr_arena_copy(&self->scene->arena, all.items, all.count * sizeof *all.items), all.count};
-    ORR_RELEASE_ARRAY(&all);
-}
-
-// Assets
 
 static void add_model(orr_loader *self, const char *name, const orr_obj *obj) {
     orr_writer writer = {.encoding = self->options->model_encoding,
@@ -206,7 +94,7 @@ static int compare_assets(const void *left, const void *right) {
 
 bool orr_finish_look(orr_loader *self, const orr_value *materials, orr_reading *reading) {
     if (!load_images(self, materials, reading)) return false;
-    merge_libraries(self);
+    orr_merge_libraries(self);
     if (materials && !check_names(self, reading)) return false;
     if (!self->options->model_encoding) return true;
     for (uint32_t i = 0; i < self->models.count; i++)

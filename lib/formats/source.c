@@ -52,8 +52,9 @@ static bool narrow(orr_bytes wide, wide_form form, orr_buffer *out) {
 
 static void drop_marks(orr_buffer *text) {
     enum { DOS_END_OF_FILE = 0x1a };
-    for (; text->size >= 3 && memcmp(text->data, "\xef\xbb\xbf", 3) == 0; text->size -= 3)
-        memmove(text->data, text->data + 3, text->size - 3);
+    size_t marks = 0;
+    while (text->size - marks >= 3 && memcmp(text->data + marks, "\xef\xbb\xbf", 3) == 0) marks += 3;
+    if (marks) memmove(text->data, text->data + marks, text->size -= marks);
     if (text->size && text->data[text->size - 1] == DOS_END_OF_FILE) text->size--;
 }
 

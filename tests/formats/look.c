@@ -163,6 +163,18 @@ Test(look, material_libraries_fill_in_what_the_scene_does_not_say) {
     cr_expect_eq(bundle.files.count, 6, "what could not be read is not recorded");
 }
 
+Test(look, models_may_share_a_library_and_what_is_missing_is_noted_once) {
+    scratch_file("lib.mtl", "newmtl oak\nKd 1 0 0\nmap_Kd gone.png\nnewmtl ash\nKd 0 1 0\nmap_Kd gone.png\n");
+    const char *model = "mtllib gone.mtl lib.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl %s\nf 1 2 3\n";
+    scratch_file("a.obj", text_of(model, "oak"));
+    scratch_file("b.obj", text_of(model, "ash"));
+    load("{'preload': {'models': ['a.obj', 'b.obj']}}");
+    expect_json(look(), "materials", "{'ash':{'color':[0,1,0,1]},'oak':{'color':[1,0,0,1]}}");
+    cr_assert_eq(scene.notes.count, 2);
+    expect_text(scene.notes.items[0].message, "a.obj: note: its material library is left out: ");
+    expect_text(scene.notes.items[1].message, "gone.png: cannot read it");
+}
+
 Test(look, a_kept_bundle_loads_again_with_another_seed_and_params_and_no_disk) {
     const char *text =
         "{'rules': 'a.lua', 'seed': %d, 'params': {'laps': 3, 'fog': true}, 'bodies': [{'mesh': 'm.obj'}]}";
