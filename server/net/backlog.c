@@ -4,14 +4,18 @@
 enum {
     WRITE_EARLY_BYTES = 256 << 10, // one turn's messages wait to go together, up to this many
     BEFORE_HELLO_BYTES = 256 << 10,
+    WORTH_ASKING_BYTES = 512, // less fits in one packet with what follows, and so delays nothing
     DEFAULT_TOTAL_MIB = 1024,
     LEAST_CLIENTS_IN_DEFAULT_TOTAL = 4,
 };
 
 size_t link_backlog(net_link *self) {
     if (link_is_closing(self)) return 0;
-    size_t unsent = self->wrote ? channel_unsent(&self->channel) : 0;
-    self->wrote = unsent > 0;
+    size_t unsent = 0;
+    if (self->unchecked_bytes >= WORTH_ASKING_BYTES) {
+        unsent = channel_unsent(&self->channel);
+        if (!unsent) self->unchecked_bytes = 0;
+    }
     size_t backlog = unsent + (self->blocked ? self->outbox.size : 0);
     if (backlog > 0 && !self->awaits_drain) {
         self->awaits_drain = true;

@@ -52,7 +52,7 @@ void connection_write(net_link *self) {
         if (count <= 0) break;
         outbox_drop(&self->outbox, (size_t)count);
         metric_add(&sent_bytes, 0, count);
-        self->wrote = true;
+        self->unchecked_bytes += (size_t)count;
         self->spoke_ms = now_ms_of(self);
         if (self->kind == KIND_HTTP && self->stage == STAGE_OPEN) connection_await_hello(self);
     }
@@ -216,7 +216,8 @@ static void expire(net_link *self) {
     }
 }
 
-void connection_keep_time(net_link *self) {
+void connection_keep_time(net_link *self, uint64_t stalled_ms) {
+    if (self->deadline_ms != UINT64_MAX) self->deadline_ms += stalled_ms;
     uint64_t now_ms = now_ms_of(self);
     if (now_ms >= self->deadline_ms)
         expire(self);

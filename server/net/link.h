@@ -45,8 +45,8 @@ void link_send_frames(net_link *self, orr_bytes frames);
 void link_flush(net_link *self);
 
 // The bytes that the client has been too slow to take, here and in the kernel: 0 for one that keeps up.
-// What has only just been queued is not counted. After an answer above 0, `drained` is called when it has
-// all gone. It costs one cheap system call at most.
+// What has only just been queued is not counted, nor a few hundred bytes in the kernel. After an answer above
+// 0, `drained` is called when it has all gone. It costs one cheap system call at most.
 size_t link_backlog(net_link *self);
 
 // Each stops taking messages, and closes once what was queued has gone, or after a second.

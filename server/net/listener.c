@@ -17,6 +17,7 @@
 
 enum {
     SWEEP_EVERY_MS = 100,
+    STALL_MS = 1000,
     ACCEPTS_A_TURN = 64,
     DEFAULT_PER_ADDRESS = 256,
     MOST_SPARE_DESCRIPTORS = 256,
@@ -140,7 +141,10 @@ static void on_callers(uv_poll_t *poll, int status, int events) {
 
 static void on_sweep(uv_timer_t *sweeper) {
     listener *self = sweeper->data;
-    for (uint32_t i = 0; i < self->all.count; i++) connection_keep_time(self->all.items[i]);
+    uint64_t gap_ms = uv_now(sweeper->loop) - self->swept_ms;
+    self->swept_ms += gap_ms;
+    for (uint32_t i = 0; i < self->all.count; i++)
+        connection_keep_time(self->all.items[i], gap_ms >= STALL_MS ? gap_ms : 0);
     if (!self->closing && !uv_is_active((uv_handle_t *)&self->poll))
         uv_poll_start(&self->poll, UV_READABLE, on_callers);
     metric_set(&backlog, 0, (int64_t)self->backlog_bytes);
@@ -235,6 +239,7 @@ listener *listener_open(uv_loop_t *loop, const listener_setup *setup, orr_error 
     uv_idle_init(loop, &self->before_poll);
     self->poll.data = self->sweeper.data = self->after_poll.data = self->before_poll.data = self;
     self->open_handles = 4;
+    self->swept_ms = uv_now(loop);
     uv_poll_start(&self->poll, UV_READABLE, on_callers);
     uv_timer_start(&self->sweeper, on_sweep, SWEEP_EVERY_MS, SWEEP_EVERY_MS);
     uv_check_start(&self->after_poll, on_after_poll);

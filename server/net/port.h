@@ -43,6 +43,7 @@ struct listener {
     int socket, spare_from; // descriptors from this one up are left for files
     uv_poll_t poll;
     uv_timer_t sweeper;
+    uint64_t swept_ms;
     uv_check_t after_poll;
     uv_idle_t before_poll;
     unsigned open_handles;
@@ -81,13 +82,13 @@ struct net_link {
     bool paused;         // it takes no input
     bool resumed;        // input that came before a pause may be waiting
     bool blocked;        // the kernel refused the last write
-    bool wrote;          // since the kernel was last seen to have sent all
     bool awaits_drain;   // someone wants to know when all has gone
     bool polls_for_none; // the socket counts as writable only when it has nothing unsent
     uint64_t deadline_ms, spoke_ms;
     orr_buffer inbox; // read, and not yet taken
     outbox outbox;
     size_t largest_message; // since the outbox was last empty
+    size_t unchecked_bytes; // written since the kernel was last seen to have sent all
     void *client;
     struct websocket *websocket;
     bool last_response; // of HTTP, on this connection
@@ -117,7 +118,9 @@ void connection_write(net_link *self);
 void connection_await_hello(net_link *self);
 void connection_end(net_link *self);
 void connection_kill(net_link *self);
-void connection_keep_time(net_link *self);
+// libuv runs timers before it polls, so after a stall of the process a hello may be there unread. Its
+// deadline moves on by `stalled_ms`.
+void connection_keep_time(net_link *self, uint64_t stalled_ms);
 
 // Each drops whoever is past its limit: the link that was just sent a message, or those that hold the most.
 void backlog_bound(net_link *self);

@@ -55,6 +55,11 @@ static void on_message(void *client, orr_bytes payload) {
     case 'x': flood(link, 64, letter == 'f'); break;
     case 'S': flood(link, 10, false); break;
     case 'N': break;
+    case 'Z':
+        send_text(link, "asleep");
+        link_flush(link);
+        uv_sleep(STALL_SECONDS * 1000);
+        break;
     case 'R': link_pause(echo.paused, false); break;
     case 'q': link_close(link); break;
     case 'p':

@@ -5,6 +5,7 @@
 //     x  sends 64 MiB, whatever the backlog   p  pauses the link, until another sends r
 //     S  sends 10 MiB, all from one blob      R  ends that pause without a word
 //     q  closes the link                      N  does nothing
+//     Z  stalls the listener's thread
 //
 // Anything else is echoed.
 #pragma once
@@ -14,7 +15,7 @@
 
 #define ECHO_SUITE(name) TestSuite(name, .fini = stop_echo, .timeout = 120)
 
-enum { FLOOD_MESSAGE_BYTES = 1000 };
+enum { FLOOD_MESSAGE_BYTES = 1000, STALL_SECONDS = 3 };
 
 // What is zero in the options gets a value that is out of the way.
 void start_echo(listener_options options);

@@ -81,6 +81,16 @@ Test(links, only_one_that_never_says_hello_is_dropped_at_the_deadline) {
     expect_frame(admitted, "still here");
 }
 
+Test(links, a_hello_that_came_while_the_daemon_was_stalled_is_in_time) {
+    start_echo((listener_options){.hello_timeout_s = STALL_SECONDS - 0.2});
+    int staller = echo_link(), newcomer = echo_socket();
+    await_metric("orrery_connections", 2);
+    put_frame(staller, BYTES("Z"));
+    expect_frame(staller, "asleep");
+    put_frame(newcomer, BYTES("hello"));
+    expect_frame(newcomer, "hello");
+}
+
 Test(links, a_backlog_shows_as_soon_as_the_readers_own_buffer_is_full) {
     start_echo((listener_options){0});
     int client = echo_link(), other = echo_link();

@@ -10,7 +10,7 @@ from typing import Any
 
 from orrery.packed import Decoder
 
-from soak.daemon import Daemon
+from soak.daemon import HELLO_TIMEOUT_S, Daemon
 from soak.proxy import Proxy
 from soak.verdict import Promise
 from soak.wire import PATIENCE_S, TRANSPORTS, Message, Wire, connected, require
@@ -128,7 +128,7 @@ class Crowd:
             requests += [{"type": "input", "data": {"move": stick, "stick": stick, "buttons": buttons}}] * 4
         return rng.choice(requests)
 
-    async def guest(self) -> None:
+    async def guest(self, until: float) -> None:
         """One visit to a match, by a client of any sort."""
         rng = self.rng
         if not self.live:
@@ -140,7 +140,7 @@ class Crowd:
             hello |= {"player": rng.choice(("ann", "bob", f"p{self.counts['guests']}")), "team": "red"}
         proxy = Proxy(rng, rng.choice((0, 0.02, 0.15)))
         async with connected(proxy, self.daemon.port, transport, self.daemon.tls) as wire:
-            if rng.random() < 0.02:
+            if rng.random() < 0.01 and asyncio.get_running_loop().time() + HELLO_TIMEOUT_S < until:
                 await asyncio.wait_for(wire.listen(), PATIENCE_S)
                 self.counts["guests who never said hello"] += 1
                 return

@@ -15,6 +15,7 @@ from pathlib import Path
 from soak.verdict import Rest
 
 IN_NAMESPACE = "ORRERY_SOAK_NAMESPACE"
+HELLO_TIMEOUT_S = 20  # enough for a slow path on a busy machine
 MOUNT = ["mount", "-t", "tmpfs", "-o", "size=96m", "soak"]
 
 
@@ -40,6 +41,7 @@ class Daemon:
         subprocess.run([*request.split(), "-keyout", identity, "-out", identity], check=True, capture_output=True)
         self.tls = ssl.create_default_context(cafile=identity)
         flags = "--listen 127.0.0.1:0 --threads 2 --log-format json --max-players 16 --step-timeout 0.5"
+        flags += f" --hello-timeout {HELLO_TIMEOUT_S}"
         paths = ["--record", self.recordings, "--tls-cert", identity, "--scenes", Path(__file__).parent]
         with self.log.open("wb") as log:  # by way of `cat`, which the limit on size does not stop
             self.scribe = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=log)

@@ -70,7 +70,7 @@ class Soak:
 
         await asyncio.gather(
             *(self.repeat(until, "a host", lambda: crowd.host(until)) for _ in range(HOSTS)),
-            *(self.repeat(until, "a guest", crowd.guest) for _ in range(GUESTS)),
+            *(self.repeat(until, "a guest", lambda: crowd.guest(until)) for _ in range(GUESTS)),
             self.repeat(until, "the standing match", keep_busy),
             self.repeat(until, "the operator", self.operate),
             *([self.fill_the_disk(round_s)] if len(self.rests) % 2 else []),
