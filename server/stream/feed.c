@@ -24,7 +24,8 @@ static void write_letters(uv_work_t *work) {
 static void finish_order(feed *self) {
     mailing_send(self);
     order done = *self->first;
-    orr_free(self->first);
+    orr_free(self->spare_order);
+    self->spare_order = self->first;
     self->first = done.next;
     if (done.sent) done.sent(done.user);
 }
@@ -43,6 +44,7 @@ static void free_feed(feed *self) {
     viewers_free(self);
     studio_free(&self->studio);
     shutter_free(&self->shutter);
+    orr_free(self->spare_order);
     orr_free(self->mailing.items);
     orr_free(self->parts.items);
     orr_free(self);
@@ -87,7 +89,8 @@ static void place_order(feed *self, order given) {
     for (order *each = self->first; each && given.sent && !given.shown; each = each->next)
         each->is_awaited |= each->shown != NULL;
     given.is_awaited = given.sent;
-    order *added = orr_alloc(sizeof *added);
+    order *added = self->spare_order ? self->spare_order : orr_alloc(sizeof *added);
+    self->spare_order = NULL;
     *added = given;
     *(self->first ? &self->last->next : &self->first) = added;
     self->last = added;

@@ -48,6 +48,7 @@ struct feed {
     demand wanted;
     bool demand_shrank;  // perhaps
     order *first, *last; // the first is being carried out while the feed is `working`
+    order *spare_order;  // or NULL
     studio studio;
     viewers mailing;
     pieces parts;

@@ -21,12 +21,10 @@ frame *frame_hold(frame *self) {
 
 void frame_release(frame *self) {
     if (!self || atomic_fetch_sub_explicit(&self->holders, 1, memory_order_acq_rel) > 1) return;
-    label_store_take_back(self->labels, self);
     frame_events_free(&self->events);
-    orr_free(self->rows.items);
     orr_free(self->seats.items);
     orr_arena_free(&self->arena);
-    orr_free(self);
+    label_store_take_back(self->labels, self);
 }
 
 uint64_t frame_props_hash(const frame *self) {

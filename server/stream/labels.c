@@ -17,18 +17,12 @@ typedef struct stored_def {
     frame_label bare;
 } stored_def;
 
-// Fresh pages cost more than filling them does, so a large frame's rows are used again.
-typedef struct spare_rows {
-    frame_row *items;
-    uint32_t capacity;
-} spare_rows;
-
 typedef struct label_store {
     orr_arena arena;
     size_t bytes;
     ORR_ARRAY(stored_def *) defs;
     orr_index defs_by_hash; // which gives an index plus one
-    _Atomic(spare_rows *) spare;
+    _Atomic(frame *) spare; // empty, but for the room for its rows: fresh pages cost more than filling them
     atomic_uint holders;
 } label_store;
 
@@ -56,8 +50,8 @@ uint64_t hash_of_text(const char *text) {
     return text ? orr_hash_bytes(text, strlen(text), 0) : 0;
 }
 
-static void free_spare(spare_rows *spare) {
-    if (spare) orr_free(spare->items);
+static void free_spare(frame *spare) {
+    if (spare) orr_free(spare->rows.items);
     orr_free(spare);
 }
 
@@ -71,11 +65,7 @@ static void release_store(label_store *store) {
 }
 
 void label_store_take_back(label_store *store, frame *dying) {
-    if (!store) return;
-    spare_rows *spare = orr_alloc(sizeof *spare);
-    *spare = (spare_rows){dying->rows.items, dying->rows.capacity};
-    dying->rows.items = NULL;
-    free_spare(atomic_exchange(&store->spare, spare));
+    free_spare(store ? atomic_exchange(&store->spare, dying) : dying);
     release_store(store);
 }
 
@@ -103,10 +93,11 @@ known_body *labeller_ahead(labeller *self, orr_id id) {
 }
 
 frame *labeller_begin(labeller *self, uint32_t rows) {
-    frame *made = frame_create();
-    spare_rows *spare = self->store ? atomic_exchange(&self->store->spare, NULL) : NULL;
-    if (spare) made->rows.items = spare->items, made->rows.capacity = spare->capacity;
-    orr_free(spare);
+    frame *made = self->store ? atomic_exchange(&self->store->spare, NULL) : NULL;
+    if (made)
+        *made = (frame){.rows = {made->rows.items, 0, made->rows.capacity}, .holders = 1};
+    else
+        made = frame_create();
     ORR_RESERVE(&made->rows, rows);
     if (!self->store || (self->budget_bytes && self->store->bytes > self->budget_bytes)) open_store(self);
     atomic_fetch_add_explicit(&self->store->holders, 1, memory_order_relaxed);

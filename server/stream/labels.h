@@ -61,5 +61,6 @@ const frame_def *labeller_def(labeller *self, const orr_body_def *def);
 // Reads all but `details`.
 const frame_label *labeller_label(labeller *self, const frame_label *wanted);
 
-// Lets go of a dying frame's store, which may keep its rows' memory for the next. NULL is allowed.
+// Frees a frame that has only its rows left, or keeps it for the next, and lets go of its store, which may be
+// NULL.
 void label_store_take_back(struct label_store *store, frame *dying);
