@@ -7,6 +7,9 @@
 #include <assert.h>
 #include <float.h>
 #include <math.h>
+
+// msgpack-c's parser has a stack of its own, which must not be the first to fill.
+#define MSGPACK_EMBED_STACK_SIZE (ORR_MAX_DEPTH + 1)
 #include <msgpack/pack.h>
 #include <msgpack/unpack.h>
 #include <msgpack/unpack_define.h>
@@ -143,19 +146,26 @@ static int add_container(parsing *in, uint32_t *due, orr_value_type type, uint32
 #define msgpack_unpack_user parsing
 #include <msgpack/unpack_template.h>
 
-const orr_value *orr_msgpack_read(orr_bytes *in, orr_reading *reading) {
-    struct parser_context parser = {.user = {{.reading = reading, .max_depth = ORR_MAX_NESTING}, in->size}};
+static const orr_value *read_value(orr_bytes *in, uint32_t max_depth, orr_reading *reading) {
+    struct parser_context parser = {.user = {{.reading = reading, .max_depth = max_depth}, in->size}};
     parser_init(&parser);
     size_t used = 0;
     int status = in->size ? parser_execute(&parser, (const char *)in->data, in->size, &used) : 0;
     if (status == 0)
         orr_fail(reading->error, ORR_INVALID, CUT_SHORT);
-    else if (status == MSGPACK_UNPACK_NOMEM_ERROR) // which is how it reports its own limit on depth
-        orr_fail(reading->error, ORR_LIMIT, "nesting is too deep; the limit is %d levels", ORR_MAX_NESTING);
     else if (status < 0 && status != REFUSED)
         orr_fail(reading->error, ORR_INVALID, "this is not msgpack");
     if (status <= 0) return NULL;
     in->data += used;
     in->size -= used;
     return parser.user.builder.root;
+}
+
+const orr_value *orr_msgpack_read(orr_bytes *in, orr_reading *reading) {
+    return read_value(in, ORR_MAX_NESTING, reading);
+}
+
+const orr_value *orr_msgpack_read_reply(orr_bytes *in, orr_reading *reading) {
+    enum { MOST_WRAPPERS = 4 };
+    return read_value(in, ORR_MAX_NESTING + MOST_WRAPPERS, reading);
 }

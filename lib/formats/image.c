@@ -2,6 +2,7 @@
 #include "formats/image.h"
 
 #include "base/error.h"
+#include "schema/text.h"
 
 #pragma GCC diagnostic ignored "-Wunused-function"
 // The analyser would go through all of the library.
@@ -26,8 +27,11 @@ bool orr_check_image(orr_bytes file, bool thorough, orr_error *error) {
                         height, ORR_MAX_IMAGE_SIDE);
     if (!thorough) return true;
     stbi_uc *pixels = stbi_load_from_memory(file.data, (int)file.size, &width, &height, &channels, 0);
-    if (!pixels)
-        return orr_fail(error, ORR_INVALID, "the image is damaged or cut short (%s)", stbi_failure_reason());
+    bool decoded = pixels != NULL;
     stbi_image_free(pixels);
-    return true;
+    if (decoded) return true;
+    // The reason may be missing, and may hold bytes of the file.
+    char reason[64];
+    orr_escape(reason, sizeof reason, stbi_failure_reason() ? stbi_failure_reason() : "");
+    return orr_fail(error, ORR_INVALID, "the image is damaged or cut short (%s)", reason);
 }

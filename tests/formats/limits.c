@@ -1,4 +1,5 @@
 // The stated limits of scenes and of requests. Each is taken at its edge, and refused just past it.
+#include "formats/snapshot.h"
 #include "proto/codec.h"
 #include "proto/messages.h"
 #include "tests/support/worlds.h"
@@ -113,6 +114,21 @@ Test(limits, of_a_request) {
     }
     cr_expect(read_request(STEP("1, 'queries': [{'fan': {'rays': 4096, 'range': 1}}]}"), &error));
     cr_expect_not(read_request(STEP("1, 'queries': [{'fan': {'rays': 4097, 'range': 1}}]}"), &error));
+}
+
+Test(limits, a_client_can_read_the_deepest_props_in_a_snapshot) {
+    const char *props =
+        text_of("%s1%s", repeated("{'a':", ORR_MAX_NESTING - 1), repeated("}", ORR_MAX_NESTING - 1));
+    orr_world *world = world_from("{'bodies': [{'sphere': 1}]}");
+    step_with(world, text_of("{'do': 'props', 'body': 1, 'props': %s}", props));
+    orr_buffer out = {0};
+    orr_writer writer = {&orr_msgpack, &out};
+    orr_open_map(&writer);
+    orr_write_snapshot_entries(world, &writer);
+    orr_close(&writer);
+    orr_world_destroy(world);
+    orr_bytes sent = keep_bytes(&out);
+    expect_json(orr_msgpack_read_reply(&sent, &(orr_reading){test_arena()}), "bodies.0.props", props);
 }
 
 Test(limits, a_map_may_be_2048_cells_wide) {

@@ -97,7 +97,10 @@ Test(look, a_fault_in_it_says_where_it_is) {
     stbi_write_bmp(scratch_path("a.bmp"), 4, 4, 3, pixels);
     orr_bytes whole = file_bytes(scratch_path("whole.png"));
     scratch_bytes("cut.png", (orr_bytes){whole.data, whole.size - 30});
+    memcpy((uint8_t *)whole.data + whole.size - 8, "\x1b[2\xff", 4); // the type of its last chunk
+    scratch_bytes("odd.png", whole);
     const char *cases[][2] = {
+        {"'materials': {'a': {'base': 'odd.png'}}", "cut short (\\x1b[2\\xff PNG chunk not known)"},
         {"'materials': {'a': {'base': 'absent.png'}}", "scene.json:1:30: "},
         {"'materials': {'a': {'base': 'a.bmp'}}", "a.bmp: this is no image that viewers can read"},
         {"'materials': {'a': {'dark': 'cut.png'}}", "cut.png: the image is damaged or cut short"},

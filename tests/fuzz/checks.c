@@ -23,13 +23,17 @@ void fail_check(const char *file, int line, const char *check, const char *reaso
     abort();
 }
 
-bool refused(const orr_error *error) {
+void require_showable(const orr_error *error) {
     const char *text = error->message;
-    REQUIRE_OK(error->status != ORR_OK && *text, *error);
     for (size_t left = strlen(text), step; left > 0; text += step, left -= step) {
         step = orr_utf8_step(text, left);
         REQUIRE_OK(step > 0 && !orr_is_control(text, step), *error);
     }
+}
+
+bool refused(const orr_error *error) {
+    REQUIRE_OK(error->status != ORR_OK && *error->message, *error);
+    require_showable(error);
     return false;
 }
 

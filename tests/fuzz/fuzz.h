@@ -36,7 +36,9 @@ _Noreturn void fail_check(const char *file, int line, const char *check, const c
 // Where a failed check is reported, or NULL for stderr.
 extern FILE *fuzz_log;
 
-// A refusal must have a status, and a message that is safe to show. Gives false.
+// Its message must be UTF-8 with no control characters.
+void require_showable(const orr_error *error);
+// A refusal must have a status, and such a message. Gives false.
 bool refused(const orr_error *error);
 bool same_bytes(orr_bytes a, orr_bytes b);
 // Steps a world. It must stay finite, and a saved and restored copy must go the same way.

@@ -39,6 +39,9 @@ void add_yard_files(orr_bundle *bundle) {
         const char *name = paths[i] + strlen(YARD);
         if (!orr_bundle_find(bundle, name)) orr_bundle_add(bundle, name, project_file(paths[i]));
     }
+    // An image that is handed in is not decoded, so its header will do.
+    static const uint8_t dot[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0....\0\0\0\0IDAT";
+    orr_bundle_add(bundle, "dot.png", (orr_bytes){dot, sizeof dot});
 }
 
 static orr_world *play_yard(uint64_t ticks) {

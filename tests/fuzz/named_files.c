@@ -40,6 +40,7 @@ static uint64_t load(const setting *within, const orr_bytes parts[2], bool steps
     orr_world *world =
         orr_scene_load_with(&bundle, &(orr_scene_options){.model_encoding = &orr_msgpack}, &scene, &error);
     uint64_t hash = world ? orr_world_hash(world) : refused(&error);
+    for (uint32_t i = 0; i < scene.notes.count; i++) require_showable(&scene.notes.items[i]);
     orr_buffer look = {0};
     orr_writer writer = {.encoding = &orr_msgpack, .out = &look};
     orr_open_map(&writer);

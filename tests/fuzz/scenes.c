@@ -37,6 +37,8 @@ static void plant_scene(const char *path, seed_sink *plant) {
 
 static void sow_scenes(seed_sink *plant) {
     plant_scene(YARD "yard.json", plant);
+    plant(text_bytes(
+        "{\"materials\": {\"a\": {\"base\": \"dot.png\"}}, \"bodies\": [{\"mesh\": \"ramp.obj\"}]}"));
     plant_scene("examples/scenes/guards.json", plant);
     plant_scene("examples/scenes/potential.json", plant);
     plant(text_bytes(

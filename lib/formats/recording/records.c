@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "formats/recording/compression.h"
-#include "formats/recording/seats.h"
 #include "proto/codec.h"
 #include "schema/fields.h"
 #include "schema/schema.h"
@@ -111,6 +110,18 @@ bool orr_read_origin(orr_bytes *in, orr_origin *origin, orr_reading *reading) {
 bool orr_read_sent_command(orr_bytes *in, orr_origin *origin, orr_command *command, orr_reading *reading) {
     const orr_value *map = orr_read_origin(in, origin, reading) ? orr_msgpack_read(in, reading) : NULL;
     return map && orr_read_command(map, command, NULL, reading);
+}
+
+bool orr_read_sent_commands(orr_bytes pairs, orr_command_list *commands, orr_seats *seats,
+                            orr_reading *reading) {
+    for (commands->count = 0; pairs.size > 0;) {
+        if (commands->count == ORR_MAX_TICK_COMMANDS)
+            return orr_fail(reading->error, ORR_LIMIT, "a tick has over %d commands", ORR_MAX_TICK_COMMANDS);
+        orr_origin origin;
+        if (!orr_read_sent_command(&pairs, &origin, ORR_APPEND(commands), reading)) return false;
+        if (seats) orr_seats_hear(seats, origin);
+    }
+    return true;
 }
 
 void orr_write_sent_command(orr_origin origin, const orr_command *command, orr_buffer *out) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/recording/chunks.h"
-#include "formats/recording/entries.h"
+#include "formats/recording/seats.h"
 #include "schema/table.h"
 
 enum { ORR_RECORDING_FORMAT = 1, ORR_MAX_LISTED_PLAYERS = 1000 };
@@ -62,6 +62,12 @@ void orr_write_record(uint32_t chunk_type, const orr_record *record, orr_buffer 
 bool orr_read_origin(orr_bytes *in, orr_origin *origin, orr_reading *reading);
 bool orr_read_sent_command(orr_bytes *in, orr_origin *origin, orr_command *command, orr_reading *reading);
 void orr_write_sent_command(orr_origin origin, const orr_command *command, orr_buffer *out);
+
+typedef ORR_ARRAY(orr_command) orr_command_list;
+
+// All of a record's `commands`, in place of what the list had. The seats, unless NULL, hear of each.
+bool orr_read_sent_commands(orr_bytes pairs, orr_command_list *commands, orr_seats *seats,
+                            orr_reading *reading);
 
 // Applies a tick's `script` to the rules' state. `spare` is room to work in.
 bool orr_patch_script(orr_buffer *state, orr_bytes patch, orr_buffer *spare, orr_error *error);

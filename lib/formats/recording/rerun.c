@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "orrery/state.h"
-#include "schema/schema.h"
 
 #include <inttypes.h>
 
@@ -68,15 +67,8 @@ bool orr_rerun_restore(orr_rerun *rerun, uint32_t segment, uint64_t tick, orr_er
 
 static bool read_commands(orr_rerun *rerun, orr_bytes pairs, orr_error *error) {
     orr_arena_reset(&rerun->arena);
-    orr_reading reading = {.arena = &rerun->arena, .error = error};
-    for (rerun->commands.count = 0; pairs.size > 0;) {
-        if (rerun->commands.count == ORR_MAX_TICK_COMMANDS)
-            return orr_fail(error, ORR_LIMIT, "a tick has over %d commands", ORR_MAX_TICK_COMMANDS);
-        orr_origin origin;
-        if (!orr_read_sent_command(&pairs, &origin, ORR_APPEND(&rerun->commands), &reading)) return false;
-        orr_seats_hear(&rerun->seats, origin);
-    }
-    return true;
+    return orr_read_sent_commands(pairs, &rerun->commands, &rerun->seats,
+                                  &(orr_reading){&rerun->arena, error});
 }
 
 // A refused command and an input use up a `seq` too.

@@ -20,7 +20,7 @@ typedef struct orr_rerun {
     orr_cursor ticks, audit;
     orr_buffer spare;
     orr_arena arena;
-    ORR_ARRAY(orr_command) commands;
+    orr_command_list commands;
     ORR_ARRAY(orr_outcome) outcomes;
 } orr_rerun;
 

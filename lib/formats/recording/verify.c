@@ -5,7 +5,6 @@
 #include "formats/recording/outline.h"
 #include "formats/scene.h"
 #include "orrery/state.h"
-#include "schema/schema.h"
 
 #include <inttypes.h>
 
@@ -28,7 +27,7 @@ typedef struct verifier {
     bool scene_tried;
     orr_world *world;
     orr_arena arena; // of one record
-    ORR_ARRAY(orr_command) commands;
+    orr_command_list commands;
     ORR_ARRAY(orr_outcome) outcomes;
 } verifier;
 
@@ -140,24 +139,15 @@ static bool take_state(verifier *self, const orr_record *record) {
     return true;
 }
 
-static bool read_commands(verifier *self, orr_bytes pairs) {
-    orr_reading reading = {.arena = &self->arena, .error = self->error};
-    for (self->commands.count = 0; pairs.size > 0;) {
-        if (self->commands.count == ORR_MAX_TICK_COMMANDS)
-            return orr_fail(self->error, ORR_LIMIT, "a tick has over %d commands", ORR_MAX_TICK_COMMANDS);
-        orr_origin origin;
-        if (!orr_read_sent_command(&pairs, &origin, ORR_APPEND(&self->commands), &reading)) return false;
-    }
-    return true;
-}
-
 static bool take_tick(verifier *self, const orr_record *record) {
     if (self->stage != TAKES_TICKS || record->tick != self->verdict->tick + 1) return out_of_order(self);
     self->verdict->tick = record->tick;
     self->verdict->hash = record->hash;
     if (!orr_patch_script(&self->script, record->script, &self->spare, self->error)) return false;
     if (!self->simulating) return true;
-    if (!read_commands(self, record->commands)) return not_understood(self);
+    orr_reading reading = {.arena = &self->arena, .error = self->error};
+    if (!orr_read_sent_commands(record->commands, &self->commands, NULL, &reading))
+        return not_understood(self);
     ORR_RESIZE(&self->outcomes, self->commands.count);
     orr_world_step(self->world, self->commands.items, self->commands.count, self->outcomes.items);
     for (uint32_t i = 0; i < self->outcomes.count; i++)
