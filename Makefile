@@ -5,6 +5,8 @@
 # make sanitize runs them again under ASan and UBSan
 # make lint     checks format, lint, include directions and the engine's objects; `make setup-lint` first
 # make determinism  compares hashes across compilers, CPUs and threads; `make setup-determinism` first
+# make fuzz     runs libFuzzer on each parser for ten minutes; `make setup-fuzz` first
+# make simulate runs more seeds of the random matches (SEEDS=1-200); `make soak` runs the daemon for half an hour
 # make pin      rewrites tests/pins.txt, after a change that is meant to move the hashes
 # make bench    runs Orrery beside its peers, which `make setup-bench` installs (ARGS=--help lists the choices)
 # make install, make deb, make viewer-d3d11  see docs/operations.md and docs/d3d11.md

@@ -14,12 +14,13 @@ void orr_ai_init(orr_ai *ai, orr_physics *physics, orr_directory directory) {
     ai->census.highest_static = -ORR_FAR;
     orr_table_init(&ai->agents, ORR_COLUMNS(ORR_AGENT_COLUMNS));
     orr_table_init(&ai->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS));
+    ORR_SHELF_INIT(&ai->limits);
 }
 
 void orr_ai_copy(orr_ai *to, const orr_ai *from) {
     orr_table_copy(&to->agents, &from->agents, ORR_COLUMNS(ORR_AGENT_COLUMNS));
     orr_table_copy(&to->by_body, &from->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS));
-    ORR_ASSIGN(&to->list, &from->list);
+    ORR_SHELF_COPY(&to->limits, &from->limits);
     orr_heap_copy(&to->heap, &from->heap);
     to->census = from->census;
     orr_planner_copy(&to->planner, &from->planner);
@@ -28,30 +29,32 @@ void orr_ai_copy(orr_ai *to, const orr_ai *from) {
 void orr_ai_free(orr_ai *ai) {
     orr_table_free(&ai->agents, ORR_COLUMNS(ORR_AGENT_COLUMNS));
     orr_table_free(&ai->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS));
+    ORR_SHELF_FREE(&ai->limits);
+    orr_arrangement_free(&ai->arrangement);
     orr_heap_free(&ai->heap);
     orr_planner_free(&ai->planner);
     orr_crowd_free(&ai->crowd);
     for (uint32_t i = 0; i < ai->surroundings.count; i++) orr_surroundings_free(&ai->surroundings.items[i]);
-    void *arrays[] = {ai->list.items,   ai->reports.items,      ai->wishes.items,  ai->footings.items,
-                      ai->flocks.items, ai->surroundings.items, ai->ranking.items, ai->steerers.items};
+    void *arrays[] = {ai->reports.items, ai->wishes.items,       ai->standers.items, ai->footings.items,
+                      ai->flocks.items,  ai->surroundings.items, ai->ranking.items,  ai->steerers.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
 }
 
 float orr_turn_radius(const orr_ai *ai, uint32_t agent) {
-    return orr_or(ai->agents.tuning[agent].turn_radius, default_turn_radius);
+    return orr_or(orr_limits_of(ai, agent)->tuning.turn_radius, default_turn_radius);
 }
 
 float orr_step_height(const orr_ai *ai, uint32_t agent) {
     if (ai->agents.info[agent].move != ORR_WALK) return 0;
-    float fitting = w_min(default_step_height, ai->agents.limits[agent].half_height);
-    return orr_or(ai->agents.tuning[agent].step_height, fitting);
+    float fitting = w_min(default_step_height, orr_limits_of(ai, agent)->half_height);
+    return orr_or(orr_limits_of(ai, agent)->tuning.step_height, fitting);
 }
 
 float orr_ground_cosine(const orr_ai *ai, uint32_t agent) {
-    return ai->agents.info[agent].move == ORR_FLY ? 2 : ai->agents.tuning[agent].ground_cosine;
+    return ai->agents.info[agent].move == ORR_FLY ? 2 : orr_limits_of(ai, agent)->tuning.ground_cosine;
 }
 
-// The list
+// Their slots
 
 static int compare_ids(const void *left, const void *right) {
     return ORR_COMPARE(((const orr_ranked_agent *)left)->id, ((const orr_ranked_agent *)right)->id);
@@ -61,47 +64,53 @@ void orr_sort_ranking_by_id(orr_ai *ai) {
     ORR_SORT(&ai->ranking, compare_ids);
 }
 
-// A removed agent keeps its slot until it is out of the list. New agents nearly always come in order.
-void orr_sort_agents(orr_ai *ai) {
-    if (!ai->census.unsorted) return;
-    ai->census.unsorted = false;
-    ai->ranking.count = 0;
-    bool ordered = true;
-    orr_id last = 0;
-    for (uint32_t at = 0; at < ai->list.count; at++) {
-        uint32_t agent = ai->list.items[at];
-        orr_id id = orr_id_of_agent(ai, agent);
-        if (!id) {
-            orr_table_remove(&ai->agents, agent);
-            continue;
-        }
-        ordered &= id > last;
-        last = id;
-        *ORR_APPEND(&ai->ranking) = (orr_ranked_agent){.id = id, .agent = agent};
-    }
-    if (!ordered) orr_sort_ranking_by_id(ai);
-    ai->list.count = ai->ranking.count;
-    for (uint32_t at = 0; at < ai->list.count; at++) ai->list.items[at] = ai->ranking.items[at].agent;
-}
-
 static uint32_t add_agent(orr_ai *ai, uint32_t body) {
     uint32_t agent = orr_table_add(&ai->agents, ORR_COLUMNS(ORR_AGENT_COLUMNS));
     orr_table_follow(&ai->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS), body);
     ai->by_body.agent[body] = agent;
+    ai->agents.id[agent] = ai->physics->bodies.body[body].id;
     ai->agents.info[agent].body = body;
-    ai->census.agents++;
-    if (ai->list.count)
-        ai->census.unsorted |=
-            orr_id_of_agent(ai, ai->list.items[ai->list.count - 1]) > orr_id_of_agent(ai, agent);
-    *ORR_APPEND(&ai->list) = agent;
     return agent;
 }
 
+// Goals of one size change places too, so that a crowd's stay in the order of its agents.
+static void exchange_agents(void *context, uint32_t a, uint32_t b) {
+    orr_ai *ai = context;
+    ORR_EXCHANGE_ROWS(&ai->agents, ORR_AGENT_COLUMNS, a, b);
+    orr_agent_info *one = &ai->agents.info[a], *other = &ai->agents.info[b];
+    ai->by_body.agent[one->body] = a;
+    ai->by_body.agent[other->body] = b;
+    if (one->machine || other->machine ||
+        orr_heap_size(&ai->heap, one->own_goals) != orr_heap_size(&ai->heap, other->own_goals))
+        return;
+    orr_heap_exchange(&ai->heap, &one->own_goals, &other->own_goals);
+    one->goals = one->own_goals;
+    other->goals = other->own_goals;
+}
+
 static void remove_agent(orr_ai *ai, uint32_t agent) {
-    ai->by_body.agent[ai->agents.info[agent].body] = 0;
-    ai->agents.info[agent].body = 0;
-    ai->census.agents--;
-    ai->census.unsorted = true;
+    uint32_t body = ai->agents.info[agent].body;
+    orr_shelve_limits(ai, agent, NULL);
+    exchange_agents(ai, agent, --ai->agents.slots.end);
+    ai->by_body.agent[body] = 0;
+}
+
+void orr_renumber_agents(orr_ai *ai, const orr_arrangement *bodies) {
+    memset(ai->by_body.agent, 0, ai->by_body.slots.end * sizeof *ai->by_body.agent);
+    for (uint32_t agent = 1; agent <= orr_agent_count(ai); agent++) {
+        uint32_t *body = &ai->agents.info[agent].body;
+        orr_renumber(bodies, body);
+        if (*body >= ai->by_body.slots.end)
+            orr_table_follow(&ai->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS), *body);
+        ai->by_body.agent[*body] = agent;
+    }
+}
+
+void orr_tidy_agents(orr_ai *ai) {
+    orr_begin_arrangement(&ai->arrangement, &ai->agents.slots);
+    for (uint32_t body = 1; body < ai->by_body.slots.end; body++)
+        orr_arrange_next(&ai->arrangement, ai->by_body.agent[body]);
+    orr_carry_out(&ai->arrangement, &ai->agents.slots, exchange_agents, ai);
 }
 
 // Changing one
@@ -109,28 +118,33 @@ static void remove_agent(orr_ai *ai, uint32_t agent) {
 static float half_height_of(const orr_physics *physics, uint32_t body) {
     float most = 0;
     ORR_EACH_SHAPE(shape, physics, body) {
-        const orr_mount *mount = &physics->shapes.mount[shape];
+        const orr_mount *mount = orr_mount_of(physics, shape);
         const orr_solid *solid = &physics->shapes.solid[shape];
         most = w_max(most, orr_turned_half(mount->rotation, solid->half).y + solid->radius - mount->offset.y);
     }
     return most;
 }
 
-void orr_refit_agent(orr_ai *ai, uint32_t body) {
-    uint32_t agent = orr_agent_of(ai, body);
-    if (!agent) return;
-    orr_alert(ai, agent);
-    orr_tuning *tuning = &ai->agents.tuning[agent];
+// `limits` has the agent's tuning and what its goals settle.
+static void fit_limits(orr_ai *ai, uint32_t agent, orr_limits limits) {
+    uint32_t body = ai->agents.info[agent].body;
+    const orr_traits *traits = orr_traits_of(ai->physics, body);
+    orr_tuning *tuning = &limits.tuning;
+    bool car = traits->move == ORR_CAR;
     float sine;
     w_sincos(orr_or(tuning->max_slope, default_max_slope), &sine, &tuning->ground_cosine);
-    orr_limits *limits = &ai->agents.limits[agent];
-    const orr_traits *traits = &ai->physics->bodies.traits[body];
-    bool car = traits->move == ORR_CAR;
-    limits->aloof = traits->move == ORR_FLY || traits->trigger || !(traits->layer & traits->mask & 1);
-    limits->max_accel = orr_or(tuning->max_accel, car ? default_car_accel : ORR_NO_LIMIT);
-    limits->turn_rate = traits->lock_rotation[1] ? 0 : orr_or(tuning->turn_rate, default_turn_rate);
-    limits->radius = ai->physics->bodies.extent[body].girth;
-    limits->half_height = half_height_of(ai->physics, body);
+    limits.aloof = traits->move == ORR_FLY || traits->trigger || !(traits->layer & traits->mask & 1);
+    limits.max_accel = orr_or(tuning->max_accel, car ? default_car_accel : ORR_NO_LIMIT);
+    limits.turn_rate = traits->lock_rotation[1] ? 0 : orr_or(tuning->turn_rate, default_turn_rate);
+    limits.radius = ai->physics->bodies.extent[body].girth;
+    limits.half_height = half_height_of(ai->physics, body);
+    orr_shelve_limits(ai, agent, &limits);
+    orr_alert(ai, agent);
+}
+
+void orr_refit_agent(orr_ai *ai, uint32_t body) {
+    uint32_t agent = orr_agent_of(ai, body);
+    if (agent) fit_limits(ai, agent, *orr_limits_of(ai, agent));
 }
 
 static void take_limits(orr_ai *ai, uint32_t agent, const orr_agent_def *def) {
@@ -141,10 +155,11 @@ static void take_limits(orr_ai *ai, uint32_t agent, const orr_agent_def *def) {
     }
     info->move = (uint8_t)def->move;
     info->blend = (uint8_t)def->blend;
-#define TAKE(name) ai->agents.tuning[agent].name = def->name;
+    orr_limits limits = *orr_limits_of(ai, agent);
+#define TAKE(name) limits.tuning.name = def->name;
     ORR_TUNING(TAKE)
-    ai->agents.limits[agent].max_speed = def->max_speed;
-    orr_refit_agent(ai, info->body);
+    limits.max_speed = def->max_speed;
+    fit_limits(ai, agent, limits);
 }
 
 void orr_set_steering(orr_ai *ai, uint32_t agent, orr_steering steering) {
@@ -184,23 +199,16 @@ void orr_jolt(orr_ai *ai, uint32_t body) {
     orr_update_pull(ai->physics, body);
 }
 
-void orr_find_targets(orr_ai *ai) {
-    for (uint32_t at = 0; at < ai->list.count; at++) {
-        orr_link_goals(ai, ai->agents.info[ai->list.items[at]].own_goals);
-        orr_link_machine(ai, ai->list.items[at]);
-    }
-}
-
 // Reading one
 
 orr_agent_def orr_describe_agent(const orr_ai *ai, uint32_t agent, orr_arena *arena) {
     if (!agent) return (orr_agent_def){0};
     const orr_agent_info *info = &ai->agents.info[agent];
     orr_agent_def def = {.move = info->move,
-                         .max_speed = ai->agents.limits[agent].max_speed,
+                         .max_speed = orr_limits_of(ai, agent)->max_speed,
                          .steer = orr_describe_goals(ai, info->own_goals, arena),
                          .blend = info->blend};
-#define GIVE(name) def.name = ai->agents.tuning[agent].name;
+#define GIVE(name) def.name = orr_limits_of(ai, agent)->tuning.name;
     ORR_TUNING(GIVE)
     orr_describe_machine(ai, agent, arena, &def);
     return def;

@@ -32,8 +32,9 @@ void orr_note_coming(orr_ai *ai, uint32_t body);
 void orr_note_going(orr_ai *ai, uint32_t body);
 // Plans keep within a map's edges.
 void orr_note_map(orr_ai *ai, uint32_t width, uint32_t height);
-// Finds the targets that were not in the world when their agents were set.
-void orr_find_targets(orr_ai *ai);
+// For when the bodies have changed slots; and then, to put the agents in their bodies' order.
+void orr_renumber_agents(orr_ai *ai, const orr_arrangement *bodies);
+void orr_tidy_agents(orr_ai *ai);
 
 // The lists and names go in the arena.
 orr_agent_def orr_describe_agent(const orr_ai *ai, uint32_t agent, orr_arena *arena);

@@ -11,12 +11,12 @@ static const float seconds_between_whims = 0.5F;
 bool orr_mark_target(const orr_ai *ai, uint32_t agent, const double *point, orr_link link, orr_mark *mark) {
     const orr_physics *physics = ai->physics;
     *mark = (orr_mark){.point = orr_point_at(point)};
-    if (link.id || link.noticed) {
+    if (link) {
         mark->body = orr_follow_link(ai, agent, link);
         if (!mark->body) return false;
         mark->point = orr_body_origin(physics, mark->body);
-        if (!physics->bodies.traits[mark->body].trigger)
-            mark->stand_off = ai->agents.limits[agent].radius + physics->bodies.extent[mark->body].girth;
+        if (!orr_traits_of(physics, mark->body)->trigger)
+            mark->stand_off = orr_limits_of(ai, agent)->radius + physics->bodies.extent[mark->body].girth;
     }
     mark->offset = orr_in_plane_of(ai, agent, orr_between(orr_position_of(ai, agent), &mark->point));
     mark->distance = glms_vec3_norm(mark->offset);
@@ -119,7 +119,7 @@ static bool find_cover(const orr_aiming *self, uint32_t shape, vec3s *spot) {
     const orr_physics *physics = self->ai->physics;
     const orr_solid *solid = &physics->shapes.solid[shape];
     const orr_point *position = orr_position_of(self->ai, self->agent);
-    float radius = self->ai->agents.limits[self->agent].radius;
+    float radius = orr_limits_of(self->ai, self->agent)->radius;
     if (physics->shapes.tag[shape].type >= ORR_PLANE || orr_top_of(solid) <= position->y) return false;
     vec3s half = orr_solid_half(solid);
     vec3s away =
@@ -156,7 +156,7 @@ static void hide(const orr_aiming *self, orr_aim *aim) {
 
 float orr_passing_distance(const orr_aiming *self, float speed) {
     float least = is_car(self) ? orr_turn_radius(self->ai, self->agent) / 2
-                               : self->ai->agents.limits[self->agent].radius / 2;
+                               : orr_limits_of(self->ai, self->agent)->radius / 2;
     return w_max(least, speed * self->ai->physics->settings.dt);
 }
 
@@ -173,7 +173,7 @@ static void follow_path(const orr_aiming *self, orr_aim *aim) {
     orr_aiming leg = *self;
     for (uint32_t skipped = 0; skipped < count; skipped++) {
         *step %= count;
-        orr_mark_target(self->ai, self->agent, points[*step], (orr_link){0}, &leg.target);
+        orr_mark_target(self->ai, self->agent, points[*step], 0, &leg.target);
         if (*step + 1 == count && !detail->def.loop) {
             orr_aim_to_arrive(&leg, aim);
             return;
@@ -278,7 +278,7 @@ __attribute__((flatten)) void orr_take_aim(orr_ai *ai, uint32_t agent, const orr
                                            orr_surroundings *around, orr_aim *aim) {
     orr_aiming self = {.ai = ai, .agent = agent, .goal = goal, .around = around};
     if (orr_mark_target(ai, agent, goal->point, goal->body, &self.target)) {
-        float max_speed = ai->agents.limits[agent].max_speed;
+        float max_speed = orr_limits_of(ai, agent)->max_speed;
         aim->weight = goal->weight;
         aim->speed = w_min(orr_or(goal->speed, max_speed), max_speed);
         goal->type == ORR_ARRIVE ? arrive(&self, aim) : behaviours[goal->type].aim(&self, aim);

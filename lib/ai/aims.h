@@ -56,8 +56,9 @@ void orr_aim_along_route(const orr_aiming *self, orr_aim *aim);
 // route.c: skips the corners that can be cut.
 void orr_cut_corners(const orr_ai *ai, uint32_t agent, orr_detail *detail, const orr_mark *target);
 
-static inline const orr_indices *orr_steerers(const orr_ai *ai) {
-    return ai->census.goals[ORR_AVOID] ? &ai->steerers : &ai->list;
+// Those that are not coasting, or all if none avoids.
+static inline uint32_t orr_steerer_count(const orr_ai *ai) {
+    return ai->census.goals[ORR_AVOID] ? ai->steerers.count : orr_agent_count(ai);
 }
 
 // Works on a range of the steerers.

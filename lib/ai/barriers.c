@@ -14,8 +14,8 @@ typedef struct patch {
 
 static patch patch_of(const orr_crowd *crowd, vec3s low, vec3s high) {
     const float slack = 0.1F; // more than rounding, anywhere in the world
-    uint32_t first = orr_column_at(crowd, low.x - slack) * 64 / crowd->column_starts.count;
-    uint32_t last = orr_column_at(crowd, high.x + slack) * 64 / crowd->column_starts.count;
+    uint32_t first = orr_column_at(crowd, low.x - slack) * 64 / crowd->columns;
+    uint32_t last = orr_column_at(crowd, high.x + slack) * 64 / crowd->columns;
     return (patch){orr_strip_at(crowd, low.z - slack), orr_strip_at(crowd, high.z + slack),
                    UINT64_MAX << first & UINT64_MAX >> (63 - last)};
 }
@@ -38,7 +38,7 @@ void orr_map_clutter(orr_ai *ai) {
     memset(crowd->clutter.items, 0, orr_strip_count(crowd) * sizeof *crowd->clutter.items);
     for (uint32_t body = 1; body < ai->physics->bodies.slots.end; body++) {
         uint32_t agent = orr_agent_of(ai, body);
-        if (agent && ai->agents.limits[agent].radius <= crowd->usual_radius) continue;
+        if (agent && orr_limits_of(ai, agent)->radius <= crowd->usual_radius) continue;
         ORR_EACH_SHAPE(shape, ai->physics, body) map_shape(ai, shape);
     }
 }
@@ -68,7 +68,7 @@ static wide3 widen(vec3s v) {
 // It may come up to the wall, and slide along it.
 static orr_barrier from_wall(const scout *self, vec3s away, float gap, vec3s motion) {
     float room = gap - wall_gap, dt = self->ai->physics->settings.dt;
-    float braking = w_stopping_speed(w_positive(room), self->ai->agents.limits[self->agent].max_accel, dt);
+    float braking = w_stopping_speed(w_positive(room), orr_limits_of(self->ai, self->agent)->max_accel, dt);
     return (orr_barrier){away,
                          glms_vec3_dot(motion, away) - w_min(w_positive(room) / self->seconds, braking)};
 }
@@ -87,7 +87,7 @@ static orr_barrier from_mover(const scout *self, const orr_nearness *near, vec3s
                               1};
     wide4 out = w_way_out(&meeting);
     vec3s normal = {{out.v.x, out.v.y, out.v.z}};
-    float share = w_share(self->member->priority, ai->agents.limits[orr_agent_of(ai, body)].priority);
+    float share = w_share(self->member->priority, orr_limits_of(ai, orr_agent_of(ai, body))->priority);
     return (orr_barrier){normal, glms_vec3_dot(self->member->velocity, normal) + share * out.w};
 }
 
@@ -132,7 +132,7 @@ uint32_t orr_find_barriers(const orr_ai *ai, uint32_t place, orr_surroundings *a
     else
         self.carry = (vec3s){{gait->carry_x, 0, gait->carry_z}};
     float speed = member->max_speed;
-    float wall_range = w_max(speed * self.seconds, speed * speed / (2 * ai->agents.limits[agent].max_accel));
+    float wall_range = w_max(speed * self.seconds, speed * speed / (2 * orr_limits_of(ai, agent)->max_accel));
     const struct {
         orr_regard regard;
         float range;

@@ -7,7 +7,7 @@ static const float scraping = 6;                          // m/s^2, on its side 
 static const float upright_cosine = 0.5F;
 
 float orr_max_brake(const orr_ai *ai, uint32_t agent) {
-    return orr_or(ai->agents.tuning[agent].max_brake, default_max_brake);
+    return orr_or(orr_limits_of(ai, agent)->tuning.max_brake, default_max_brake);
 }
 
 static float towards_zero(float value, float by) {
@@ -16,7 +16,7 @@ static float towards_zero(float value, float by) {
 
 // The pedals' figures are net, so drag and the slope act only so far as the car coasts, and not at rest.
 static float next_speed(const orr_ai *ai, uint32_t agent, float speed, float slope_accel) {
-    const orr_limits *limits = &ai->agents.limits[agent];
+    const orr_limits *limits = orr_limits_of(ai, agent);
     const float *controls = ai->agents.movement[agent].car.controls;
     float dt = ai->physics->settings.dt, throttle = controls[1], brake = controls[2];
     float next = speed > 1e-3F ? w_positive(speed - orr_max_brake(ai, agent) * brake * dt)
@@ -41,11 +41,10 @@ static void scrape(orr_velocity *velocity, orr_footing footing, float dt) {
         orr_along(velocity->angular, footing.normal, towards_zero(spin, scraping * dt) - spin);
 }
 
-void orr_move_car(orr_ai *ai, uint32_t agent) {
+void orr_move_car(orr_ai *ai, uint32_t agent, orr_footing footing) {
     orr_physics *physics = ai->physics;
     orr_agent_info *info = &ai->agents.info[agent];
     orr_velocity *velocity = &physics->bodies.velocity[info->body];
-    orr_footing footing = orr_footing_of(ai, agent);
     float dt = physics->settings.dt;
     vec3s forward = orr_forward_of(physics, info->body);
     vec3s up = orr_rotate(physics->bodies.rotation[info->body].quaternion, (vec3s){{0, 1, 0}});

@@ -1,26 +1,18 @@
-// Sorting the agents into a crowd, and running the kernels that need one.
+// Laying out a crowd, enrolling its members, and running the kernels that need one.
 #include "ai/glances.h"
+#include "base/filter.h"
 
-enum {
-    CROWD_GRAIN = 2048,
-    MOST_COLUMNS = INT16_MAX,
-    MOST_LANES = 16,
-    AGENTS_IN_A_TASK = 512,
-    PREFETCH_AHEAD = 12
-};
+enum { CROWD_GRAIN = 2048, MOST_COLUMNS = INT16_MAX, MOST_LANES = 16 };
 
 // One that is where it wants to be gives way more readily.
 static const float most_ease = 0.7F, radii_to_settle_in = 4;
 
 void orr_crowd_free(orr_crowd *crowd) {
-    void *arrays[] = {crowd->members.items,      crowd->identities.items,
-                      crowd->entries.items,      crowd->spare_entries.items,
-                      crowd->strip_starts.items, crowd->column_starts.items,
-                      crowd->places.items,       crowd->extents.items,
-                      crowd->clutter.items,      crowd->xs.items,
-                      crowd->zs.items,           crowd->outlooks.items,
-                      crowd->cells.items,        crowd->wanted.items,
-                      crowd->entrants.items,     crowd->seconds.items};
+    void *arrays[] = {
+        crowd->members.items,      crowd->identities.items, crowd->entries.items, crowd->spare_entries.items,
+        crowd->strip_starts.items, crowd->tallies.items,    crowd->places.items,  crowd->extents.items,
+        crowd->clutter.items,      crowd->xs.items,         crowd->zs.items,      crowd->outlooks.items,
+        crowd->cells.items,        crowd->wanted.items,     crowd->glancers.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
 }
 
@@ -42,17 +34,17 @@ static void spot(orr_ai *ai, bool flocking) {
     const orr_host *host = ai->physics->host;
     orr_crowd *crowd = &ai->crowd;
     crowd->flocking = flocking;
-    ai->steerers.count = 0;
-    ORR_RESERVE(&ai->steerers, ai->list.count);
-    ORR_RESERVE(&crowd->xs, ai->list.count + MOST_LANES);
-    ORR_RESERVE(&crowd->zs, ai->list.count + MOST_LANES);
-    ORR_RESERVE(&crowd->outlooks, ai->list.count + MOST_LANES);
+    orr_begin_picking(&ai->steerers, orr_agent_count(ai));
+    ORR_RESERVE(&crowd->xs, orr_agent_count(ai) + 1 + MOST_LANES);
+    ORR_RESERVE(&crowd->zs, orr_agent_count(ai) + 1 + MOST_LANES);
+    ORR_RESERVE(&crowd->outlooks, orr_agent_count(ai) + 1 + MOST_LANES);
     ORR_RESIZE(&crowd->extents, host->workers);
     orr_crowd_extent *extents = crowd->extents.items;
     for (uint32_t i = 0; i < host->workers; i++)
         extents[i] = (orr_crowd_extent){glms_vec3_fill(ORR_FAR), glms_vec3_fill(-ORR_FAR),
                                         .lowest_knees = ORR_FAR, .shortest = ORR_FAR};
-    ORR_RUN_KERNEL(host, orr_spotting_kernel, ai, ai->list.count, CROWD_GRAIN);
+    ORR_RUN_KERNEL(host, orr_spotting_kernel, ai, orr_agent_count(ai), CROWD_GRAIN);
+    orr_end_picking(&ai->steerers);
     for (uint32_t i = 1; i < host->workers; i++) orr_join_extents(extents, &extents[i]);
 }
 
@@ -69,77 +61,24 @@ static void lay_out(orr_ai *ai) {
     double length = all.high.x - all.low.x, breadth = all.high.z - all.low.z;
     double outlook = (double)all.outlook_sum_mm / 1000 / (double)ORR_MAX(all.lookers, 1) + 0.01;
     // A thin crowd gets wider strips, which keeps the cost of empty ones below that of the agents.
-    double columns = ORR_MIN(MOST_COLUMNS - 2.0, 8.0 * ai->list.count);
+    double columns = ORR_MIN(MOST_COLUMNS - 2.0, 8.0 * orr_agent_count(ai));
     crowd->strip_width = (float)ORR_MAX(outlook, ORR_MAX(ORR_COLUMNS_IN_A_WIDTH * length, breadth) / columns);
     crowd->corner =
         (orr_point){all.low.x + 0.0F, all.low.y + 0.0F, all.low.z + 0.0F}; // a least zero has either sign
-    crowd->usual_radius = w_min(all.widest, (float)((double)all.radius_sum_mm / 500 / ai->list.count));
+    crowd->usual_radius = w_min(all.widest, (float)((double)all.radius_sum_mm / 500 / orr_agent_count(ai)));
     crowd->mixed = !crowd->flocking && (all.aloof || crowd->hunts || all.high.y - all.low.y >= all.shortest);
-    uint32_t others = orr_slots_used(&ai->physics->bodies.slots) - ai->list.count;
+    uint32_t others = orr_slots_used(&ai->physics->bodies.slots) - orr_agent_count(ai);
     bool has_movers = all.widest > crowd->usual_radius || others > ai->census.static_bodies;
     crowd->floor_height = all.aloof ? -DBL_MAX : all.lowest_knees;
     bool has_walls = ai->census.static_bodies && ai->census.highest_static > crowd->floor_height;
     crowd->has_obstacles = has_movers || has_walls;
-    clear_counts(&crowd->column_starts, length, crowd->strip_width / ORR_COLUMNS_IN_A_WIDTH);
+    crowd->columns = (uint32_t)(length / (crowd->strip_width / ORR_COLUMNS_IN_A_WIDTH)) + 3;
     clear_counts(&crowd->strip_starts, breadth, crowd->strip_width);
     clear_counts(&crowd->wanted, breadth, crowd->strip_width);
 }
 
-// The outlook beyond what the spotting found.
-static float extra_outlook(const orr_crowd *crowd) {
-    return crowd->flocking ? 0 : crowd->usual_radius;
-}
-
-static void choose_entrants(orr_crowd *crowd, uint32_t agents) {
-    uint32_t each_way = orr_strips_within(crowd, crowd->extents.items[0].farthest + extra_outlook(crowd));
-    uint32_t *wanted = crowd->wanted.items, strips = orr_strip_count(crowd), count = 0;
-    for (uint32_t strip = 0; strip < strips; strip++) {
-        if (!(wanted[strip] & ORR_STRIP_LOOKS)) continue;
-        for (uint32_t other = strip - ORR_MIN(strip, each_way);
-             other <= ORR_MIN(strip + each_way, strips - 1); other++)
-            wanted[other] |= ORR_STRIP_IS_SEEN;
-    }
-    ORR_RESERVE(&crowd->entrants, agents);
-    uint32_t *entrants = crowd->entrants.items, *cells = crowd->cells.items;
-    for (uint32_t at = 0; at < agents; at++) {
-        entrants[count] = at;
-        count += wanted[cells[at] >> ORR_COLUMN_BITS] != 0;
-    }
-    crowd->entrants.count = count;
-}
-
-// From how many each has to where each starts.
-static void add_up(const orr_indices *counts) {
-    for (uint32_t i = 0, sum = 0; i < counts->count; i++) {
-        uint32_t count = counts->items[i];
-        counts->items[i] = sum;
-        sum += count;
-    }
-}
-
-// By counting: first into columns, then into strips. A strip's count is kept one place on, where filling the
-// strip moves it on to be the next one's start.
-static void sort_entrants(const orr_crowd *crowd) {
-    orr_crowd_entry *entries = crowd->entries.items, *spare = crowd->spare_entries.items;
-    uint32_t *columns = crowd->column_starts.items, *strips = crowd->strip_starts.items + 1;
-    uint32_t count = crowd->entrants.count;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t cell = crowd->cells.items[crowd->entrants.items[i]];
-        entries[i] = (orr_crowd_entry){(uint16_t)cell, (uint16_t)(cell >> ORR_COLUMN_BITS), i};
-        columns[(uint16_t)cell]++, strips[cell >> ORR_COLUMN_BITS]++;
-    }
-    add_up(&crowd->column_starts);
-    add_up(&crowd->strip_starts);
-    for (uint32_t i = 0; i < count; i++) spare[columns[entries[i].column]++] = entries[i];
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t place = strips[spare[i].strip]++;
-        entries[place] = spare[i];
-        crowd->places.items[spare[i].entrant] = place;
-    }
-}
-
 static void enrol_glancer(const orr_ai *ai, uint32_t agent, uint32_t place) {
-    const orr_limits *limits = &ai->agents.limits[agent];
+    const orr_limits *limits = orr_limits_of(ai, agent);
     const orr_wish *wish = &ai->wishes.items[agent];
     orr_glance *glance = &ai->agents.glance[agent];
     orr_member *member = &ai->crowd.members.items[place];
@@ -149,17 +88,19 @@ static void enrol_glancer(const orr_ai *ai, uint32_t agent, uint32_t place) {
     member->horizon = limits->horizon;
     member->max_speed = limits->max_speed;
     member->reach = wish->reach;
-    ai->crowd.seconds.items[place] = glance->age * ai->physics->settings.dt;
+    float dt = ai->physics->settings.dt;
+    *(orr_loose_row *)&ai->crowd.glancers.items[place] =
+        (orr_row){glance->age * dt, glance->ease, orr_finding_in_company(ai, agent), limits->max_accel * dt};
 }
 
 // Field by field: a struct made on the stack and then copied stalls on reading what was just written.
 static void enrol(const orr_ai *ai, uint32_t agent, uint32_t place, float outlook) {
     const orr_physics *physics = ai->physics;
     const orr_agent_info *info = &ai->agents.info[agent];
-    const orr_limits *limits = &ai->agents.limits[agent];
+    const orr_limits *limits = orr_limits_of(ai, agent);
     orr_member *member = &ai->crowd.members.items[place];
     *(orr_loose_row *)&member->wish = *(orr_loose_row *)&member->outlook = (orr_row){0};
-    if (outlook > 0) member->outlook = outlook + extra_outlook(&ai->crowd);
+    if (outlook > 0) member->outlook = outlook + orr_extra_outlook(&ai->crowd);
     if (outlook > 0 && !ai->crowd.flocking) enrol_glancer(ai, agent, place);
     *(orr_loose_row *)&member->position =
         orr_row_between(&ai->crowd.corner, &physics->bodies.position[info->body]);
@@ -171,11 +112,11 @@ static void enrol(const orr_ai *ai, uint32_t agent, uint32_t place, float outloo
 
 static orr_identity identity_of(const orr_ai *ai, uint32_t agent, bool glances) {
     const orr_agent_info *info = &ai->agents.info[agent];
-    const orr_traits *traits = &ai->physics->bodies.traits[info->body];
+    const orr_traits *traits = orr_traits_of(ai->physics, info->body);
     return (orr_identity){
-        ai->agents.limits[agent].half_height, info->body,
-        traits->trigger ? 0 : traits->layer,  traits->mask,
-        .lift = info->move == ORR_FLY,        .quarry = glances ? ai->wishes.items[agent].quarry : 0};
+        orr_limits_of(ai, agent)->half_height, info->body,
+        traits->trigger ? 0 : traits->layer,   traits->mask,
+        .lift = info->move == ORR_FLY,         .quarry = glances ? ai->wishes.items[agent].quarry : 0};
 }
 
 // Agents are read in their own order and written in the crowd's, so only the writes jump about.
@@ -183,44 +124,35 @@ static void enrol_some(void *context, uint32_t begin, uint32_t end, uint32_t wor
     (void)worker;
     const orr_ai *ai = context;
     const orr_crowd *crowd = &ai->crowd;
-    const uint32_t *places = crowd->places.items;
-    for (uint32_t at = begin; at < end; at++) {
-        __builtin_prefetch(&crowd->members.items[places[ORR_MIN(at + PREFETCH_AHEAD, end - 1)]], 1);
-        uint32_t listed_at = crowd->entrants.items[at], agent = ai->list.items[listed_at];
-        float outlook = crowd->outlooks.items[listed_at];
-        enrol(ai, agent, places[at], outlook);
-        if (crowd->mixed) crowd->identities.items[places[at]] = identity_of(ai, agent, outlook > 0);
+    for (uint32_t agent = begin + 1; agent <= end; agent++) {
+        uint32_t place = crowd->places.items[agent];
+        if (place == ORR_NONE) continue;
+        float outlook = crowd->outlooks.items[agent];
+        enrol(ai, agent, place, outlook);
+        if (crowd->mixed) crowd->identities.items[place] = identity_of(ai, agent, outlook > 0);
     }
 }
 
 static void gather(orr_ai *ai) {
-    const orr_host *host = ai->physics->host;
     orr_crowd *crowd = &ai->crowd;
-    uint32_t count = ai->list.count;
-    ORR_RESERVE(&crowd->cells, count + MOST_LANES);
+    uint32_t count = orr_agent_count(ai);
+    ORR_RESERVE(&crowd->cells, count + 1 + MOST_LANES);
+    ORR_RESERVE(&crowd->places, count + 1);
     ORR_RESERVE(&crowd->members, count);
-    ORR_RESERVE(&crowd->seconds, count);
+    ORR_RESERVE(&crowd->glancers, count);
     ORR_RESERVE(&crowd->identities, count);
     ORR_RESERVE(&crowd->entries, count);
     ORR_RESERVE(&crowd->spare_entries, count);
-    ORR_RESERVE(&crowd->places, count);
     lay_out(ai);
-    ORR_RUN_KERNEL(host, orr_entries_kernel, crowd, count, CROWD_GRAIN);
-    choose_entrants(crowd, count);
-    sort_entrants(crowd);
-    orr_run(host, enrol_some, ai, crowd->entrants.count, CROWD_GRAIN);
-}
-
-static void run_on_strips(orr_ai *ai, orr_task kernel) {
-    uint32_t strips = orr_strip_count(&ai->crowd);
-    orr_run(ai->physics->host, kernel, ai, strips, AGENTS_IN_A_TASK * strips / ai->list.count + 1);
+    orr_form_ranks(ai);
+    orr_run(ai->physics->host, enrol_some, ai, count, CROWD_GRAIN);
 }
 
 void orr_survey_flocks(orr_ai *ai) {
     ORR_RESERVE(&ai->flocks, ai->agents.slots.end);
     spot(ai, true);
     gather(ai);
-    run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_flocking_kernel));
+    orr_run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_flocking_kernel));
 }
 
 void orr_take_turns(orr_ai *ai) {
@@ -235,6 +167,5 @@ void orr_avoid(orr_ai *ai) {
         orr_refresh_trees(ai->physics);
         orr_map_clutter(ai);
     }
-    run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_avoidance_kernel));
-    orr_run(ai->physics->host, orr_take_glances, ai, ai->crowd.entrants.count, CROWD_GRAIN);
+    orr_run_on_strips(ai, ORR_AT_LEVEL(ai->physics->host->simd, orr_avoidance_kernel));
 }

@@ -1,8 +1,8 @@
 // The crowd: the agents that look for neighbours in this tick and those near them, sorted by place, so that
 // kernels find each one's neighbours in a few runs of memory.
 //
-// The XZ plane is cut into strips along X, and each strip is sorted by column. The sort is stable and starts
-// from id order, so the order depends on the state alone, and can break ties.
+// The XZ plane is cut into strips along X, and each strip is sorted by column and then by id. So the order
+// depends on the state alone, and can break ties.
 #pragma once
 
 #include "base/geometry.h"
@@ -26,11 +26,16 @@ typedef struct orr_member {
     float impatience;
     float outlook; // how far off its neighbours may be; 0 if it wants none
     float horizon, max_speed;
-    union {
-        float reach;
-        float finding; // an orr_finding, once it has glanced
-    };
+    float reach;
 } orr_member;
+
+// What a member that glances has besides. One row.
+typedef struct orr_glancer {
+    float seconds; // since its last glance
+    float ease;
+    float holding;     // the orr_finding that it goes by in company. If that is ORR_WARY, so it is when alone
+    float most_change; // of its velocity in a tick
+} orr_glancer;
 
 // What decides whether two members matter to each other, in a crowd where not all do.
 typedef struct orr_identity {
@@ -49,8 +54,7 @@ typedef struct orr_flock {
 } orr_flock;
 
 typedef struct orr_crowd_entry {
-    uint16_t column, strip;
-    uint32_t entrant;
+    uint32_t column, agent;
 } orr_crowd_entry;
 
 typedef struct orr_crowd_extent {
@@ -80,20 +84,23 @@ typedef struct orr_crowd {
     bool has_obstacles;    // there are such agents, or other bodies that may be in the way
     uint32_t period, turn; // the ticks between glances, and which of them this is
 
-    // For each listed agent. The outlook is 0 if it does not look in this tick.
+    // For each agent. The outlook is 0 if it does not look in this tick.
     ORR_ARRAY(float) xs, zs, outlooks;
-    orr_indices cells; // its strip, and then its column in the low bits
-    // The entrants are those in the strips that are looked into.
-    orr_indices wanted;   // for each strip
-    orr_indices entrants; // where each is in the list of agents
-    orr_indices places;   // and where among the members
+    orr_indices cells;  // its strip, and then its column in the low bits
+    orr_indices places; // among the members, or ORR_NONE
+
+    // The agents are dealt out in shares, which are counted into strips side by side.
+    orr_shares shares;
+    orr_indices tallies; // for each share and strip: how many it has, and then where the next one goes
+    orr_indices wanted;  // for each strip. Only those that look or are seen have members
 
     ORR_ARRAY(orr_member) members;
-    ORR_ARRAY(float) seconds;           // since the last glance, for each member that glances
+    ORR_ARRAY(orr_glancer) glancers;    // only for the members that glance
     ORR_ARRAY(orr_identity) identities; // only if it is mixed
     ORR_ARRAY(orr_crowd_entry) entries, spare_entries;
     ORR_ARRAY(orr_clutter) clutter; // for each strip, if there are obstacles
-    orr_indices strip_starts, column_starts;
+    orr_indices strip_starts;
+    uint32_t columns;
     ORR_ARRAY(orr_crowd_extent) extents; // one for each worker
 } orr_crowd;
 
@@ -111,7 +118,7 @@ W_INLINE wmask w_strip_at(const orr_crowd *crowd, wide z) {
 
 W_INLINE wmask w_column_at(const orr_crowd *crowd, wide x) {
     wide columns = x * (ORR_COLUMNS_IN_A_WIDTH / crowd->strip_width);
-    return w_truncate(w_clamp(columns, w_all(0), w_all((float)(crowd->column_starts.count - 2))));
+    return w_truncate(w_clamp(columns, w_all(0), w_all((float)(crowd->columns - 2))));
 }
 
 static inline uint32_t orr_strip_at(const orr_crowd *crowd, float z) {
@@ -122,10 +129,19 @@ static inline uint32_t orr_column_at(const orr_crowd *crowd, float x) {
     return w_whole_lane(w_column_at(crowd, w_all(x)), 0);
 }
 
+// The outlook beyond what the spotting found.
+static inline float orr_extra_outlook(const orr_crowd *crowd) {
+    return crowd->flocking ? 0 : crowd->usual_radius;
+}
+
 // How many strips to each side of its own an outlook reaches into.
 static inline uint32_t orr_strips_within(const orr_crowd *crowd, float outlook) {
     return (uint32_t)ORR_MIN(outlook / crowd->strip_width + 1, (float)ORR_STRIPS_EACH_WAY);
 }
+
+// ranks.c: fills in the entries and the places, for the strips that are wanted.
+void orr_form_ranks(struct orr_ai *ai);
+void orr_run_on_strips(struct orr_ai *ai, orr_task task);
 
 // Fills in the flocks of the agents that separate, align or cohere.
 void orr_survey_flocks(struct orr_ai *ai);
@@ -148,7 +164,7 @@ void orr_map_clutter(struct orr_ai *ai);
 uint32_t orr_find_barriers(const struct orr_ai *ai, uint32_t place, struct orr_surroundings *around,
                            orr_barrier barriers[ORR_BARRIERS], bool *near);
 
-// The first two work on a range of the list of agents, and the others on a range of strips.
+// The first works on a range of the agents, less one; the second on a range of shares; the others on strips.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_spotting_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_entries_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_flocking_kernel);

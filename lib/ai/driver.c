@@ -27,7 +27,7 @@ static float lock_through(bearing to, float turn_radius) {
 
 // The pedals that reach a speed in one tick, if they can.
 static void work_pedals(const orr_ai *ai, uint32_t agent, float speed, float wanted, float *controls) {
-    float dt = ai->physics->settings.dt, accel = ai->agents.limits[agent].max_accel;
+    float dt = ai->physics->settings.dt, accel = orr_limits_of(ai, agent)->max_accel;
     if (speed > 1e-3F) wanted = w_positive(wanted);
     controls[1] = w_clamp((wanted - speed) / (accel * dt), 0, 1);
     controls[2] = w_clamp((speed - wanted) / ((speed > 1e-3F ? orr_max_brake(ai, agent) : accel) * dt), 0, 1);

@@ -4,13 +4,16 @@
 
 static const float default_flock_range = 5;
 
-static orr_link link_to(const orr_ai *ai, orr_target target) {
-    orr_id id = target.body.id;
-    return (orr_link){id, id ? ai->directory.slot_of(ai->directory.user, id) : 0, target.noticed};
+static orr_link link_to(orr_target target) {
+    return target.noticed ? ORR_LAST_NOTICED : target.body.id;
+}
+
+static orr_id id_in(orr_link link) {
+    return link == ORR_LAST_NOTICED ? 0 : link;
 }
 
 static orr_heap_ref store_detail(orr_ai *ai, const orr_behaviour *def) {
-    orr_detail detail = {.def = *def, .other = link_to(ai, def->other)};
+    orr_detail detail = {.def = *def, .other = link_to(def->other)};
     detail.def.path.points = NULL;
     detail.def.moves.moves = NULL;
     if (def->type == ORR_PATTERN)
@@ -27,7 +30,7 @@ orr_heap_ref orr_store_goals(orr_ai *ai, orr_steering steering) {
     for (uint32_t i = 0; i < steering.count; i++) {
         const orr_behaviour *def = &steering.behaviours[i];
         orr_goal *goal = &goals[i];
-        *goal = (orr_goal){.body = link_to(ai, def->target), .type = def->type, .weight = def->weight};
+        *goal = (orr_goal){.body = link_to(def->target), .type = def->type, .weight = def->weight};
         memcpy(goal->point, def->target.point, sizeof goal->point);
         if (def->type == ORR_AVOID)
             goal->horizon = def->horizon, goal->priority = def->priority;
@@ -50,17 +53,6 @@ void orr_release_goals(orr_ai *ai, orr_heap_ref *blob) {
     orr_heap_release(&ai->heap, blob);
 }
 
-void orr_link_goals(orr_ai *ai, orr_heap_ref blob) {
-    uint32_t count;
-    orr_goal *goals = orr_goals_in(ai, blob, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        orr_detail *detail = orr_heap_data(&ai->heap, goals[i].detail);
-        if (goals[i].body.id)
-            goals[i].body.slot = ai->directory.slot_of(ai->directory.user, goals[i].body.id);
-        if (detail) detail->other = link_to(ai, detail->def.other);
-    }
-}
-
 // What was given, which a route was not.
 static orr_bytes given_list(const orr_ai *ai, const orr_detail *detail) {
     return orr_heap_bytes(&ai->heap, detail->def.type == ORR_GO_TO ? 0 : detail->list);
@@ -77,7 +69,7 @@ static orr_behaviour describe_goal(const orr_ai *ai, const orr_goal *goal, orr_a
         return def;
     }
     orr_behaviour def = {.type = goal->type, .weight = goal->weight};
-    def.target = (orr_target){.body.id = goal->body.id, .noticed = goal->body.noticed};
+    def.target = (orr_target){.body.id = id_in(goal->body), .noticed = goal->body == ORR_LAST_NOTICED};
     memcpy(def.target.point, goal->point, sizeof goal->point);
     if (goal->type == ORR_AVOID)
         def.horizon = goal->horizon, def.priority = goal->priority;
@@ -95,7 +87,7 @@ orr_steering orr_describe_goals(const orr_ai *ai, orr_heap_ref blob, orr_arena *
 }
 
 static uint64_t hash_target(const double point[3], orr_link link, uint64_t seed) {
-    double numbers[] = {point[0], point[1], point[2], (double)link.id, link.noticed};
+    double numbers[] = {point[0], point[1], point[2], (double)id_in(link), link == ORR_LAST_NOTICED};
     return orr_hash_bytes(numbers, sizeof numbers, seed);
 }
 
@@ -139,8 +131,7 @@ static void carry_over(orr_ai *ai, const orr_agent_info *before, orr_agent_info 
     }
 }
 
-static void begin_goal(orr_ai *ai, uint32_t agent, const orr_goal *goal) {
-    orr_limits *limits = &ai->agents.limits[agent];
+static void begin_goal(orr_ai *ai, uint32_t agent, const orr_goal *goal, orr_limits *limits) {
     orr_detail *detail = orr_heap_data(&ai->heap, goal->detail);
     ai->census.goals[goal->type]++;
     ai->agents.info[agent].uses |= ORR_BIT(goal->type);
@@ -157,7 +148,7 @@ float orr_flock_range(const orr_goal *goal) {
 
 void orr_pursue(orr_ai *ai, uint32_t agent, orr_heap_ref blob, bool carry_on) {
     orr_agent_info *info = &ai->agents.info[agent], before = *info;
-    orr_limits *limits = &ai->agents.limits[agent];
+    orr_limits limits = *orr_limits_of(ai, agent);
     uint32_t count;
     const orr_goal *goals = orr_goals_in(ai, before.goals, &count);
     for (uint32_t i = 0; i < count; i++) ai->census.goals[goals[i].type]--;
@@ -165,8 +156,9 @@ void orr_pursue(orr_ai *ai, uint32_t agent, orr_heap_ref blob, bool carry_on) {
     info->goals_hash = orr_hash_goals(ai, blob);
     if (info->goals_hash != before.goals_hash) orr_alert(ai, agent);
     info->uses = info->arrived = info->unreachable = 0;
-    limits->horizon = limits->priority = limits->flock_range = 0;
+    limits.horizon = limits.priority = limits.flock_range = 0;
     goals = orr_goals_in(ai, blob, &count);
-    for (uint32_t i = 0; i < count; i++) begin_goal(ai, agent, &goals[i]);
+    for (uint32_t i = 0; i < count; i++) begin_goal(ai, agent, &goals[i], &limits);
+    orr_shelve_limits(ai, agent, &limits);
     if (carry_on) carry_over(ai, &before, info);
 }

@@ -61,7 +61,7 @@ static bool read_goal(const orr_ai *ai, uint32_t agent, const orr_goal *goal, or
         return true;
     }
     uint32_t quarry = orr_follow_link(ai, agent, goal->body);
-    if (!(ORR_BIT(goal->type) & TARGETED) || (!quarry && (goal->body.id || goal->body.noticed))) return false;
+    if (!(ORR_BIT(goal->type) & TARGETED) || (!quarry && goal->body)) return false;
     intent->quarry = quarry;
     orr_put_point(intent->target, quarry ? ai->physics->bodies.position[quarry] : orr_point_at(goal->point));
     if (goal->type == ORR_GO_TO)

@@ -38,9 +38,11 @@ static inline vec3s orr_in_plane_of(const orr_ai *ai, uint32_t agent, vec3s v) {
 
 // The slot of a linked body, or 0 if it is gone or there is none.
 static inline uint32_t orr_follow_link(const orr_ai *ai, uint32_t agent, orr_link link) {
-    const orr_machine *machine = link.noticed ? orr_machine_of(ai, agent) : NULL;
-    if (machine) link = (orr_link){machine->progress.noticed, machine->noticed_slot, false};
-    return ai->physics->bodies.body[link.slot].id == link.id ? link.slot : 0;
+    if (link == ORR_LAST_NOTICED) {
+        const orr_machine *machine = orr_machine_of(ai, agent);
+        link = machine ? machine->progress.noticed : 0;
+    }
+    return link ? ai->directory.slot_of(ai->directory.user, link) : 0;
 }
 
 // Whether a span of whole ticks has reached a time, to the nearest tick.
@@ -54,18 +56,25 @@ W_INLINE wide w_stopping_speed(wide distance, wide max_accel, float dt) {
     return twice * w_inverse(half_step + w_sqrt(half_step * half_step + twice));
 }
 
+static inline void orr_shelve_limits(orr_ai *ai, uint32_t agent, const orr_limits *limits) {
+    ORR_SHELVE(&ai->limits, &ai->agents.info[agent].limits, limits);
+}
+
+// For kernels: the rows of a batch's limits.
+W_INLINE void w_limits_of(const orr_ai *ai, const uint32_t *agents, uint32_t rows[ORR_LANES]) {
+    ORR_EACH_LANE(lane) rows[lane] = ai->agents.info[agents[lane]].limits;
+}
+
 // agents.c: the tuning with its defaults filled in.
 float orr_turn_radius(const orr_ai *ai, uint32_t agent);
 float orr_step_height(const orr_ai *ai, uint32_t agent);
 // The least Y of a normal that the agent can stand on; more than 1 for a flier.
 float orr_ground_cosine(const orr_ai *ai, uint32_t agent);
-void orr_sort_agents(orr_ai *ai);
 void orr_sort_ranking_by_id(orr_ai *ai);
 
 // goals.c: steering lists in the heap.
 orr_heap_ref orr_store_goals(orr_ai *ai, orr_steering steering);
 void orr_release_goals(orr_ai *ai, orr_heap_ref *blob);
-void orr_link_goals(orr_ai *ai, orr_heap_ref blob);
 orr_steering orr_describe_goals(const orr_ai *ai, orr_heap_ref blob, orr_arena *arena);
 uint64_t orr_hash_goals(const orr_ai *ai, orr_heap_ref blob);
 float orr_flock_range(const orr_goal *goal);
@@ -75,7 +84,6 @@ void orr_pursue(orr_ai *ai, uint32_t agent, orr_heap_ref blob, bool carry_on);
 
 // machines.c: state machines in the heap.
 void orr_set_machine(orr_ai *ai, uint32_t agent, orr_task_states states, const char *state);
-void orr_link_machine(orr_ai *ai, uint32_t agent);
 orr_exit *orr_exits_of(const orr_ai *ai, const orr_machine_state *state, uint32_t *count);
 void orr_describe_machine(const orr_ai *ai, uint32_t agent, orr_arena *arena, orr_agent_def *def);
 // The goals that should steer the agent: its own, or else its state's.

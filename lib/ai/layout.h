@@ -1,11 +1,12 @@
 // Where the AI keeps everything. Read this first: the other files here are passes over these arrays.
 //
-// As in the physics, no result depends on which slot an object has. The list of agents is kept in id order,
-// and whatever else is sorted starts from that list.
+// As in the physics, no result depends on which slot an object has. The agents' slots have no gaps: when one
+// goes, the last takes its place.
 #pragma once
 
 #include "ai/crowd.h"
 #include "ai/planner.h"
+#include "base/arrangement.h"
 #include "base/heap.h"
 #include "orrery/event.h"
 #include "physics/physics.h"
@@ -15,12 +16,10 @@
 
 // Goals
 
-// A body that may have been removed since: then the slot holds another id.
-typedef struct orr_link {
-    orr_id id;
-    uint32_t slot;
-    bool noticed; // it stands for whatever the agent's states last noticed
-} orr_link;
+// The id of a body, which may have been removed since; or 0 for none; or this, for whatever the agent's
+// states last noticed.
+typedef orr_id orr_link;
+#define ORR_LAST_NOTICED UINT64_MAX
 
 // One behaviour of a list, with the settings that the common ones need. A crowd's goals are only these.
 typedef struct orr_goal {
@@ -92,7 +91,6 @@ typedef struct orr_machine_progress {
 typedef struct orr_machine {
     uint64_t hash; // of the definition
     orr_machine_progress progress;
-    uint32_t noticed_slot;
     uint32_t current, count;
     orr_machine_state states[];
 } orr_machine;
@@ -102,6 +100,7 @@ typedef struct orr_machine {
 typedef struct orr_agent_info {
     uint64_t goals_hash;
     uint32_t body;
+    uint32_t limits;    // its row on their shelf
     orr_heap_ref goals; // those that steer it now: its own, or else its state's
     orr_heap_ref own_goals, machine;
     uint32_t uses;                 // a bit for the type of each goal
@@ -121,7 +120,7 @@ typedef struct orr_tuning {
     float ground_cosine; // of the steepest slope
 } orr_tuning;
 
-// What every tick needs, worked out from the tuning, the shape and the goals.
+// What every tick needs, worked out from the tuning, the shape and the goals. Like agents share one.
 typedef struct orr_limits {
     float max_speed;
     float max_accel; // ORR_NO_LIMIT if there is none
@@ -130,6 +129,7 @@ typedef struct orr_limits {
     float horizon, priority; // of its `avoid`; the horizon is 0 if it has none
     float aloof;             // 1 if it flies, or its layers may let it through other agents
     float flock_range;       // the widest that its goals have
+    orr_tuning tuning;
 } orr_limits;
 
 #define ORR_NO_LIMIT 1e12F
@@ -181,9 +181,8 @@ typedef union orr_movement {
 } orr_movement;
 
 #define ORR_AGENT_COLUMNS(X)                                                                                 \
+    X(orr_id, id) /* its body's */                                                                           \
     X(orr_agent_info, info)                                                                                  \
-    X(orr_tuning, tuning)                                                                                    \
-    X(orr_limits, limits)                                                                                    \
     X(orr_glance, glance)                                                                                    \
     X(orr_movement, movement)
 
@@ -206,16 +205,15 @@ typedef struct orr_directory {
 
 typedef struct orr_census {
     uint32_t goals[ORR_BEHAVIOUR_TYPE_COUNT]; // that steer now
-    uint32_t agents, machines, static_bodies;
+    uint32_t machines, static_bodies;
     double highest_static; // no static body reaches above this, level planes aside
-    bool unsorted;         // agents have come or gone since the list was last put in order
 } orr_census;
 
 typedef struct orr_ai {
     // State
     ORR_TABLE(ORR_AGENT_COLUMNS) agents;
     ORR_TABLE(ORR_AGENT_LOOKUP_COLUMNS) by_body;
-    orr_indices list; // every agent, in id order while a tick runs
+    ORR_SHELF(orr_limits) limits;
     orr_heap heap;
     orr_census census;
     orr_planner planner;
@@ -228,12 +226,14 @@ typedef struct orr_ai {
     uint64_t tick, seed;
     ORR_ARRAY(orr_report) reports;            // in id order
     orr_indices steerers;                     // the agents that are not coasting, if any avoid
-    ORR_ARRAY(orr_wish) wishes;               // by agent, as the next two are
-    ORR_ARRAY(orr_footing) footings;          // only of agents that touch something
-    ORR_ARRAY(orr_flock) flocks;              // only of agents that flock
+    ORR_ARRAY(orr_wish) wishes;               // by agent
+    ORR_ARRAY(orr_flock) flocks;              // by agent, but only of those that flock
+    orr_indices standers;                     // the agents that touch something, or may
+    ORR_ARRAY(orr_footing) footings;          // what each of those stood on in the last tick
     ORR_ARRAY(orr_surroundings) surroundings; // one for each worker
     ORR_ARRAY(struct orr_ranked_agent) ranking;
     orr_crowd crowd;
+    orr_arrangement arrangement;
 } orr_ai;
 
 // An agent in a list that is sorted by id, with whatever that list says of it.
@@ -242,17 +242,27 @@ typedef struct orr_ranked_agent {
     uint32_t agent, note;
 } orr_ranked_agent;
 
+// They are 1 to this.
+static inline uint32_t orr_agent_count(const orr_ai *ai) {
+    return ai->agents.slots.end - 1;
+}
+
+// They hold until an agent is next added, changed or given other goals.
+static inline const orr_limits *orr_limits_of(const orr_ai *ai, uint32_t agent) {
+    return &ai->limits.rows[ai->agents.info[agent].limits];
+}
+
 // The body's agent, or 0.
 static inline uint32_t orr_agent_of(const orr_ai *ai, uint32_t body) {
     return body < ai->by_body.slots.end ? ai->by_body.agent[body] : 0;
 }
 
 static inline orr_id orr_id_of_agent(const orr_ai *ai, uint32_t agent) {
-    return ai->physics->bodies.body[ai->agents.info[agent].body].id;
+    return ai->agents.id[agent];
 }
 
 static inline uint32_t orr_agent_in_crowd(const orr_ai *ai, uint32_t place) {
-    return ai->list.items[ai->crowd.entrants.items[ai->crowd.entries.items[place].entrant]];
+    return ai->crowd.entries.items[place].agent;
 }
 
 // What the agent goes by in this tick, once it has been steered.

@@ -3,24 +3,18 @@
 
 #include "ai/senses.h"
 
-// What the agent stood on in the last tick; all zero if it touches nothing.
-static inline orr_footing orr_footing_of(const orr_ai *ai, uint32_t agent) {
-    bool touches = ai->physics->bodies.body[ai->agents.info[agent].body].first_edge;
-    return touches ? ai->footings.items[agent] : (orr_footing){0};
-}
-
 // Leaves of the body's pull only what presses it onto the ground, so that it does not slide down a slope.
 // The pull is whole again from the start of the next locomotion.
 void orr_press_onto(orr_physics *physics, uint32_t body, vec3s normal);
 
-// Sets walkers' and fliers' velocities and turns them. It works on a range of the list of agents.
+// Sets walkers' and fliers' velocities and turns them. It works on a range of the agents, less one.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_walking_kernel);
 
 // treading.c: a walker's height, after the kernel has set its velocity in the XZ plane.
-bool orr_may_need_to_look(const orr_ai *ai, uint32_t agent);
-void orr_tread(orr_ai *ai, uint32_t agent);
+bool orr_may_need_to_look(const orr_ai *ai, uint32_t agent, orr_footing footing);
+void orr_tread(orr_ai *ai, uint32_t agent, orr_footing footing);
 
 // driver.c: from a car's wish to its controls. car.c: from those to its body's velocity.
 void orr_set_controls(orr_ai *ai, uint32_t agent, float speed);
-void orr_move_car(orr_ai *ai, uint32_t agent);
+void orr_move_car(orr_ai *ai, uint32_t agent, orr_footing footing);
 float orr_max_brake(const orr_ai *ai, uint32_t agent);

@@ -96,13 +96,6 @@ void orr_set_machine(orr_ai *ai, uint32_t agent, orr_task_states states, const c
     if (!same || wanted != current) orr_enter_state(ai, agent, wanted);
 }
 
-void orr_link_machine(orr_ai *ai, uint32_t agent) {
-    orr_machine *machine = orr_machine_of(ai, agent);
-    if (!machine) return;
-    machine->noticed_slot = ai->directory.slot_of(ai->directory.user, machine->progress.noticed);
-    for (uint32_t i = 0; i < machine->count; i++) orr_link_goals(ai, machine->states[i].goals);
-}
-
 void orr_describe_machine(const orr_ai *ai, uint32_t agent, orr_arena *arena, orr_agent_def *def) {
     const orr_machine *machine = orr_machine_of(ai, agent);
     if (!machine) return;

@@ -44,8 +44,8 @@ static float round_to(double value, double parts) {
 }
 
 static orr_chart_key key_of(const orr_ai *ai, uint32_t agent) {
-    const orr_limits *limits = &ai->agents.limits[agent];
-    const orr_traits *traits = &ai->physics->bodies.traits[ai->agents.info[agent].body];
+    const orr_limits *limits = orr_limits_of(ai, agent);
+    const orr_traits *traits = orr_traits_of(ai->physics, ai->agents.info[agent].body);
     double y = orr_position_of(ai, agent)->y, knees = y - limits->half_height + orr_step_height(ai, agent);
     float low = round_to(knees, 20) + 0.01F;
     return (orr_chart_key){.radius = w_max(round_to(limits->radius + 0.024, 20), 0.05F),
@@ -262,17 +262,20 @@ static uint32_t form_queue(orr_ai *ai) {
     orr_planner *planner = &ai->planner;
     orr_id turn = planner->status.job.agent ? planner->status.job.agent : planner->status.last_served + 1;
     uint32_t passed = 0;
-    planner->waiting.count = planner->fields_followed = 0;
-    for (uint32_t at = 0; at < ai->list.count; at++) {
-        uint32_t agent = ai->list.items[at];
+    ai->ranking.count = planner->fields_followed = 0;
+    for (uint32_t agent = 1; agent <= orr_agent_count(ai); agent++) {
         if (!(ai->agents.info[agent].uses & ORR_BIT(ORR_GO_TO))) continue;
         const orr_goal_progress *progress = progress_of(ai, agent);
         uint32_t field = orr_find_field(planner, progress->field);
         if (field != ORR_NONE) planner->fields_followed |= ORR_BIT(field);
         if (!progress->waits) continue;
-        *ORR_APPEND(&planner->waiting) = agent;
+        *ORR_APPEND(&ai->ranking) = (orr_ranked_agent){orr_id_of_agent(ai, agent), agent};
         passed += orr_id_of_agent(ai, agent) < turn;
     }
+    orr_sort_ranking_by_id(ai);
+    planner->waiting.count = 0;
+    for (uint32_t i = 0; i < ai->ranking.count; i++)
+        *ORR_APPEND(&planner->waiting) = ai->ranking.items[i].agent;
     return passed;
 }
 
@@ -280,7 +283,8 @@ void orr_plan(orr_ai *ai) {
     orr_planner *planner = &ai->planner;
     orr_planner_status *status = &planner->status;
     if (!ai->census.goals[ORR_GO_TO]) return;
-    planner->budget = BUDGET + BUDGET_FOR_EACH_AGENT * (int64_t)ai->list.count - (int64_t)status->overspent;
+    planner->budget =
+        BUDGET + BUDGET_FOR_EACH_AGENT * (int64_t)orr_agent_count(ai) - (int64_t)status->overspent;
     uint32_t turn = form_queue(ai);
     for (uint32_t i = 0; i < planner->waiting.count && planner->budget > 0; i++) {
         request self = {.ai = ai, .queued_at = (turn + i) % planner->waiting.count};

@@ -16,21 +16,21 @@ void orr_note_map(orr_ai *ai, uint32_t width, uint32_t height) {
 }
 
 static double top_of(const orr_physics *physics, uint32_t body) {
-    uint32_t shape = physics->bodies.body[body].first_shape;
+    uint32_t shape = physics->bodies.first_shape[body];
     const orr_solid *solid = &physics->shapes.solid[shape];
     versors rotation = physics->bodies.rotation[body].quaternion;
     orr_shape_type type = physics->shapes.tag[shape].type;
     if (type == ORR_PLANE && orr_rotate(rotation, solid->half).y > 0.99999F) return -ORR_FAR;
     if (type >= ORR_PLANE) return ORR_FAR;
     double y = physics->bodies.position[body].y;
-    if (physics->bodies.traits[body].compound) return y + physics->bodies.extent[body].reach;
+    if (orr_traits_of(physics, body)->compound) return y + physics->bodies.extent[body].reach;
     return y + orr_turned_half(rotation, solid->half).y + solid->radius;
 }
 
 static void note_change(orr_ai *ai, uint32_t body, int count) {
     if (ai->physics->bodies.body[body].motion != ORR_STATIC) return;
     ai->census.static_bodies += (uint32_t)count;
-    if (ai->physics->bodies.traits[body].trigger) return;
+    if (orr_traits_of(ai->physics, body)->trigger) return;
     ai->census.highest_static = ORR_MAX(ai->census.highest_static, top_of(ai->physics, body));
     forget_plans(&ai->planner.status);
 }

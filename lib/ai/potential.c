@@ -36,7 +36,7 @@ static vec3s sum_pushes(const orr_aiming *self, float k, const orr_nearness **ne
 
 // How far the agent can go straight towards the target.
 static float free_distance(const orr_aiming *self, const orr_gaze *gaze) {
-    float radius = self->ai->agents.limits[self->agent].radius;
+    float radius = orr_limits_of(self->ai, self->agent)->radius;
     orr_loose_solid probe = orr_pillar(self->ai, self->agent, w_max(radius - ankle_height, radius / 2));
     orr_first_hit hit = orr_sweep_from(gaze, probe, self->target.offset);
     bool blocked = hit.shape && hit.normal.y < orr_ground_cosine(self->ai, self->agent);
@@ -60,7 +60,7 @@ static bool go_round(const orr_aiming *self, const orr_nearness *edge, float ber
     float stray = w_clamp(1 - edge->gap / berth, -2, 1);
     *aim = (orr_aim){.weight = aim->weight, .speed = aim->speed, .keeps_up = 1};
     // Slowly enough to turn a corner within its berth.
-    float dt = self->ai->physics->settings.dt, accel = self->ai->agents.limits[self->agent].max_accel;
+    float dt = self->ai->physics->settings.dt, accel = orr_limits_of(self->ai, self->agent)->max_accel;
     float speed = w_min(aim->speed, w_min(berth / (2 * dt), w_sqrt(accel * berth)));
     aim->motion = glms_vec3_scale(orr_unit(orr_along(along_edge(away, progress->side), away, stray)), speed);
     orr_point start = orr_point_at(progress->place);
@@ -71,7 +71,7 @@ static bool go_round(const orr_aiming *self, const orr_nearness *edge, float ber
 static void escape(const orr_aiming *self, const orr_gaze *gaze, const orr_nearness *edge, orr_aim *aim) {
     orr_goal_progress *progress = &orr_detail_of(self->ai, self->goal)->progress;
     bool car = self->ai->agents.info[self->agent].move == ORR_CAR;
-    float berth = self->ai->agents.limits[self->agent].radius * (car ? 1 : 0.5F);
+    float berth = orr_limits_of(self->ai, self->agent)->radius * (car ? 1 : 0.5F);
     float clear = free_distance(self, gaze), left = self->target.distance - clear;
     aim->push = (vec3s){0};
     if (!edge || left <= self->target.stand_off + least_gap || left < progress->nearest - 2 * berth) {
@@ -99,7 +99,7 @@ static void measure_headway(const orr_aiming *self, const orr_nearness *edge, or
 
 // With no limit on acceleration, it has arrived once the target is nearer than one step, and steps onto it.
 static bool arrive(const orr_aiming *self, orr_aim *aim) {
-    if (self->ai->agents.limits[self->agent].max_accel < ORR_NO_LIMIT || self->target.body)
+    if (orr_limits_of(self->ai, self->agent)->max_accel < ORR_NO_LIMIT || self->target.body)
         return orr_aim_to_arrive(self, aim);
     aim->offset = self->target.offset;
     bool there = self->target.distance <= aim->speed * self->ai->physics->settings.dt;

@@ -17,7 +17,7 @@ static vec3s offset_to(const orr_ai *ai, uint32_t agent, const float corner[2]) 
 // What a share of the agent's width would hit on the way.
 static orr_first_hit look_along(const orr_ai *ai, uint32_t agent, const orr_mark *target, vec3s line,
                                 float share) {
-    float radius = ai->agents.limits[agent].radius * share;
+    float radius = orr_limits_of(ai, agent)->radius * share;
     orr_gaze gaze = {ai, agent, ORR_WALLS, target->body};
     return orr_sweep_from(&gaze, orr_pillar(ai, agent, w_max(radius - rubbing_depth, radius / 2)), line);
 }
@@ -90,7 +90,7 @@ static void ask_for_plan(const orr_aiming *self, orr_goal_progress *progress) {
 // It may have been pushed behind a wall, or the target may be too near one to reach.
 static void check_the_way(const orr_aiming *self, orr_goal_progress *progress) {
     const orr_ai *ai = self->ai;
-    float radius = ai->agents.limits[self->agent].radius, ground_cosine = orr_ground_cosine(ai, self->agent);
+    float radius = orr_limits_of(ai, self->agent)->radius, ground_cosine = orr_ground_cosine(ai, self->agent);
     vec3s line = has_corners(progress) ? offset_to(ai, self->agent, progress->corner) : self->target.offset;
     orr_first_hit hit = look_along(ai, self->agent, &self->target, line, 1);
     if (!hit.shape || hit.normal.y >= ground_cosine) {
@@ -99,7 +99,7 @@ static void check_the_way(const orr_aiming *self, orr_goal_progress *progress) {
     }
     float speed = glms_vec3_norm(ai->physics->bodies.velocity[ai->agents.info[self->agent].body].linear);
     bool pinned = hit.when * glms_vec3_norm(line) < radius / 2 &&
-                  speed < 0.1F * ai->agents.limits[self->agent].max_speed;
+                  speed < 0.1F * orr_limits_of(ai, self->agent)->max_speed;
     progress->ticks = pinned ? progress->ticks + 1 : 0;
     bool stuck = progress->ticks >= CHECKS_TO_BE_STUCK;
     if (stuck && !has_corners(progress) && self->target.distance < self->target.stand_off + 2 * radius) {
@@ -114,7 +114,7 @@ static bool has_target_moved(const orr_aiming *self, const orr_goal_progress *pr
     orr_point planned = orr_point_at(progress->place);
     float moved = glms_vec3_norm(orr_flat(orr_between(&planned, &self->target.point)));
     return moved >
-           w_max(2 * self->ai->agents.limits[self->agent].radius, target_drift * self->target.distance);
+           w_max(2 * orr_limits_of(self->ai, self->agent)->radius, target_drift * self->target.distance);
 }
 
 // Agents look in different ticks, which spreads the cost evenly.

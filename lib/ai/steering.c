@@ -36,7 +36,7 @@ void orr_steer(orr_ai *ai) {
     if (count_of(ai, ORR_FLOCKING)) orr_survey_flocks(ai);
     orr_plan(ai);
     if (ai->census.goals[ORR_AVOID]) orr_take_turns(ai);
-    ORR_RUN_KERNEL(ai->physics->host, orr_steering_kernel, ai, orr_steerers(ai)->count, ORR_AGENT_GRAIN);
+    ORR_RUN_KERNEL(ai->physics->host, orr_steering_kernel, ai, orr_steerer_count(ai), ORR_AGENT_GRAIN);
     ai->planner.status.changed = false;
     if (ai->census.goals[ORR_AVOID]) orr_avoid(ai);
     ORR_SORT(&ai->reports, compare_reports);

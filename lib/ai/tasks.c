@@ -100,10 +100,7 @@ static void run_machine(orr_ai *ai, uint32_t agent, orr_machine *machine, orr_su
         watch self = {ai, agent, &exits[i].def, orr_heap_data(&ai->heap, exits[i].kind)};
         *held = holds(&self, around, &cause) ? *held + (*held < UINT32_MAX) : 0;
         if (!*held || !orr_has_lasted(ai, *held, exits[i].def.seconds)) continue;
-        if (cause) {
-            machine->progress.noticed = ai->physics->bodies.body[cause].id;
-            machine->noticed_slot = cause;
-        }
+        if (cause) machine->progress.noticed = ai->physics->bodies.body[cause].id;
         ai->ranking.items[orr_claim(&ai->ranking.count, 1)] =
             (orr_ranked_agent){orr_id_of_agent(ai, agent), agent, exits[i].to};
         return;
@@ -112,8 +109,7 @@ static void run_machine(orr_ai *ai, uint32_t agent, orr_machine *machine, orr_su
 
 static void run_machines(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     orr_ai *ai = context;
-    for (uint32_t at = begin; at < end; at++) {
-        uint32_t agent = ai->list.items[at];
+    for (uint32_t agent = begin + 1; agent <= end; agent++) {
         orr_machine *machine = orr_machine_of(ai, agent);
         if (machine && !orr_is_overridden(&ai->agents.info[agent]))
             run_machine(ai, agent, machine, &ai->surroundings.items[worker]);
@@ -124,13 +120,12 @@ void orr_run_tasks(orr_ai *ai, uint64_t tick, uint64_t seed) {
     const orr_host *host = ai->physics->host;
     ai->tick = tick;
     ai->seed = seed;
-    orr_sort_agents(ai);
     while (ai->surroundings.count < host->workers) *ORR_APPEND(&ai->surroundings) = (orr_surroundings){0};
     if (!ai->census.machines) return;
     orr_refresh_trees(ai->physics);
     ai->ranking.count = 0;
     ORR_RESERVE(&ai->ranking, ai->census.machines);
-    orr_run(host, run_machines, ai, ai->list.count, TASK_GRAIN);
+    orr_run(host, run_machines, ai, orr_agent_count(ai), TASK_GRAIN);
     orr_sort_ranking_by_id(ai);
     for (uint32_t i = 0; i < ai->ranking.count; i++)
         orr_enter_state(ai, ai->ranking.items[i].agent, ai->ranking.items[i].note);

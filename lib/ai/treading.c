@@ -24,12 +24,12 @@ static bool is_in_the_way(const orr_ai *ai, uint32_t edge, float ground_cosine) 
     return y < ground_cosine && y > -0.1F && !orr_agent_of(ai, contact->body[1 - edge % 2]);
 }
 
-bool orr_may_need_to_look(const orr_ai *ai, uint32_t agent) {
+bool orr_may_need_to_look(const orr_ai *ai, uint32_t agent, orr_footing footing) {
     const orr_agent_info *info = &ai->agents.info[agent];
     float ground_cosine = orr_ground_cosine(ai, agent);
     ORR_EACH_CONTACT(edge, ai->physics, info->body)
         if (is_in_the_way(ai, edge, ground_cosine)) return true;
-    return info->grounded && !orr_footing_of(ai, agent).ground;
+    return info->grounded && !footing.ground;
 }
 
 // Whether there is ground just past a point on an edge or face, no more than a step above the feet.
@@ -117,24 +117,23 @@ static bool reach_for_ground(const walker *self) {
     return true;
 }
 
-void orr_tread(orr_ai *ai, uint32_t agent) {
+void orr_tread(orr_ai *ai, uint32_t agent, orr_footing footing) {
     orr_physics *physics = ai->physics;
     orr_agent_info *info = &ai->agents.info[agent];
     walker self = {ai,
                    agent,
                    info->body,
                    {ai, agent, ORR_NO_AGENTS, 0},
-                   orr_position_of(ai, agent)->y - ai->agents.limits[agent].half_height,
+                   orr_position_of(ai, agent)->y - orr_limits_of(ai, agent)->half_height,
                    orr_step_height(ai, agent),
                    orr_ground_cosine(ai, agent),
                    &physics->bodies.velocity[info->body].linear};
-    orr_footing footing = orr_footing_of(ai, agent);
     bool was_grounded = info->grounded, steps = meet_obstacles(&self);
     info->grounded = false;
     if (physics->bodies.pull[info->body].acceleration.y >= 0) return;
     if (orr_stance(ai, agent) != ORR_COASTING && ai->wishes.items[agent].jumps) {
         self.velocity->y =
-            footing.velocity.y + orr_or(ai->agents.tuning[agent].jump_speed, default_jump_speed);
+            footing.velocity.y + orr_or(orr_limits_of(ai, agent)->tuning.jump_speed, default_jump_speed);
         return;
     }
     // The upward speed at which it stays on the plane of its footing.

@@ -3,6 +3,8 @@
 
 #include "orrery/common.h"
 
+#include <string.h>
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -10,6 +12,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "hashes and saved stat
 
 static inline uint64_t orr_hash_bytes(const void *data, size_t size, uint64_t seed) {
     return XXH3_64bits_withSeed(data, size, seed);
+}
+
+static inline uint32_t orr_hash_label(const char *text) {
+    return (uint32_t)orr_hash_bytes(text, strlen(text), 0);
 }
 
 static inline uint64_t orr_mix(uint64_t value) {
@@ -35,6 +41,7 @@ static inline __attribute__((always_inline)) uint64_t orr_fold(const void *data,
         __uint128_t product =
             (__uint128_t)(words[0] ^ orr_scramble(key)) * (words[1] ^ orr_scramble(key + 1));
         sum += (uint64_t)product ^ (uint64_t)(product >> 64);
+        __asm__("" : "+r"(sum)); // or gcc puts the sum off, and spills every product
     }
     return sum;
 }

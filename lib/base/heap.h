@@ -6,7 +6,7 @@
 // 0 is the empty blob.
 typedef uint32_t orr_heap_ref;
 
-enum { ORR_HEAP_SIZE_CLASSES = 32 };
+enum { ORR_HEAP_SIZE_CLASSES = 48 };
 
 // Starts as {0}.
 typedef struct orr_heap {
@@ -21,6 +21,8 @@ void orr_heap_set(orr_heap *heap, orr_heap_ref *blob, const void *data, size_t s
 // Likewise for a string with its terminator; NULL is the empty blob.
 void orr_heap_set_string(orr_heap *heap, orr_heap_ref *blob, const char *text);
 void orr_heap_release(orr_heap *heap, orr_heap_ref *blob);
+// Makes two blobs of one size change places, so that each reference still leads to the same bytes.
+void orr_heap_exchange(const orr_heap *heap, orr_heap_ref *a, orr_heap_ref *b);
 // Frees the outgrown blocks. Call it once nothing that a caller handed in is needed.
 void orr_heap_sweep(orr_heap *heap);
 void orr_heap_copy(orr_heap *to, const orr_heap *from);

@@ -38,6 +38,11 @@ void orr_index_remove(orr_index *index, uint32_t hash, uint32_t slot) {
     index->used--;
 }
 
+void orr_index_clear(orr_index *index) {
+    if (index->used) memset(index->entries.items, 0, index->entries.count * sizeof(orr_index_entry));
+    index->used = 0;
+}
+
 void orr_index_copy(orr_index *to, const orr_index *from) {
     ORR_ASSIGN(&to->entries, &from->entries);
     to->used = from->used;

@@ -15,6 +15,7 @@ typedef struct orr_index {
 
 void orr_index_add(orr_index *index, uint32_t hash, uint32_t slot);
 void orr_index_remove(orr_index *index, uint32_t hash, uint32_t slot);
+void orr_index_clear(orr_index *index);
 void orr_index_copy(orr_index *to, const orr_index *from);
 void orr_index_free(orr_index *index);
 

@@ -32,6 +32,25 @@ void orr_run(const orr_host *host, orr_task task, void *context, uint32_t count,
 #define ORR_RUN_KERNEL(host, name, context, count, grain)                                                    \
     orr_run(host, ORR_AT_LEVEL((host)->simd, name), context, count, grain)
 
+// Items dealt into a few equal runs, for a sort whose every run needs counts of its own.
+enum { ORR_MOST_SHARES = 16 };
+
+typedef struct orr_shares {
+    uint32_t count, size, items;
+} orr_shares;
+
+static inline orr_shares orr_deal(const orr_host *host, uint32_t items, uint32_t grain) {
+    uint32_t grains = items ? (items - 1) / grain + 1 : 1,
+             count = grains < host->workers ? grains : host->workers;
+    if (count > ORR_MOST_SHARES) count = ORR_MOST_SHARES;
+    return (orr_shares){count, ((grains - 1) / count + 1) * grain, items};
+}
+
+// And the end of one is the start of the next.
+static inline uint32_t orr_share_start(orr_shares shares, uint32_t share) {
+    return share * shares.size < shares.items ? share * shares.size : shares.items;
+}
+
 // Takes `count` places at the end of a list that tasks share, and gives the first. Such a list ends in an
 // order that depends on timing, so whatever reads it must sort it or not care.
 static inline uint32_t orr_claim(uint32_t *list_count, uint32_t count) { // NOLINT(*-non-const-parameter)

@@ -34,6 +34,20 @@ void orr_table_remove(void *table, uint32_t slot);
 void orr_table_copy(void *to, const void *from, const size_t *columns);
 void orr_table_free(void *table, const size_t *columns);
 
+// Exchanges two slots' objects.
+#define ORR_EXCHANGE_FIELD(type, name)                                                                       \
+    {                                                                                                        \
+        type held = exchanged->name[one];                                                                    \
+        exchanged->name[one] = exchanged->name[other];                                                       \
+        exchanged->name[other] = held;                                                                       \
+    }
+#define ORR_EXCHANGE_ROWS(table, COLUMNS, a, b)                                                              \
+    do {                                                                                                     \
+        __auto_type exchanged = (table);                                                                     \
+        uint32_t one = (a), other = (b);                                                                     \
+        COLUMNS(ORR_EXCHANGE_FIELD)                                                                          \
+    } while (0)
+
 static inline uint32_t orr_slots_used(const orr_slots *slots) {
     return slots->end - 1 - slots->free.count;
 }

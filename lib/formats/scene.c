@@ -232,6 +232,7 @@ orr_world *orr_scene_load_with(orr_bundle *bundle, const orr_scene_options *opti
     orr_buffer_free(&source.bytes);
     free_notes(&self);
     orr_scene_free(&unwanted);
+    if (good) orr_world_tidy(self.files.world);
     if (good) return self.files.world;
     if (error) *error = cause;
     orr_world_destroy(self.files.world);

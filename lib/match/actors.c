@@ -89,7 +89,7 @@ bool orr_check_actor(orr_world *world, uint32_t slot, const orr_body_def *def, u
 static orr_actor *add_actor(orr_world *world, uint32_t slot, const orr_shape *shape) {
     orr_actor *actor = ORR_APPEND(&world->stage.actors);
     *actor = (orr_actor){.slot = slot};
-    world->bodies.labels[slot].actor_at = world->stage.actors.count;
+    orr_own_labels(world, slot)->actor_at = world->stage.actors.count;
     if (shape->type != ORR_RIG) return actor;
     actor->rig = orr_find_clip(&world->stage.clips[ORR_RIG_CLIP], shape->rig);
     size_t size = shape->part_count * sizeof(orr_bone);
@@ -134,8 +134,8 @@ void orr_drop_actor(orr_world *world, uint32_t slot) {
     orr_heap_release(&world->heap, &actor->bone_materials);
     orr_heap_release(&world->heap, &actor->struck);
     *actor = world->stage.actors.items[--world->stage.actors.count];
-    world->bodies.labels[actor->slot].actor_at = world->bodies.labels[slot].actor_at;
-    world->bodies.labels[slot].actor_at = 0;
+    orr_own_labels(world, actor->slot)->actor_at = orr_labels_of(world, slot)->actor_at;
+    orr_own_labels(world, slot)->actor_at = 0;
 }
 
 void orr_rehash_actor(orr_world *world, orr_actor *actor) {

@@ -33,7 +33,7 @@ static orr_part_pose sample(const orr_clip *clip, uint32_t track, double seconds
 
 static orr_part_pose in_metres(const orr_world *world, const orr_actor *actor, orr_part_pose pose) {
     for (int axis = 0; axis < 3; axis++)
-        pose.position[axis] *= world->physics.bodies.traits[actor->slot].scale;
+        pose.position[axis] *= orr_traits_of(&world->physics, actor->slot)->scale;
     return pose;
 }
 
@@ -124,7 +124,7 @@ static orr_actor *movable_rig(const orr_world *world, uint32_t slot, orr_error *
 
 static bool can_play(const orr_world *world, const orr_actor *actor, const char *name, orr_error *error) {
     return orr_check_animation(&world->stage, actor->rig, name,
-                               world->physics.bodies.traits[actor->slot].scale, error);
+                               orr_traits_of(&world->physics, actor->slot)->scale, error);
 }
 
 bool orr_play(orr_world *world, uint32_t slot, const orr_command *command, orr_error *error) {

@@ -26,11 +26,11 @@ orr_performer orr_performer_of(const orr_world *world, orr_actor *actor) {
 static orr_placement placement_at(const orr_performer *self, uint32_t shape, float time) {
     const orr_physics *physics = &self->world->physics;
     uint32_t slot = self->actor->slot;
-    orr_mount mount = physics->shapes.mount[shape];
+    orr_mount mount = *orr_mount_of(physics, shape);
     if (self->actor->is_posing) {
         orr_part_pose pose = orr_bone_pose_after(self->world, self->actor, orr_shape_part(physics, shape),
                                                  time * physics->settings.dt);
-        mount.offset = glms_vec3_sub(orr_vec3(pose.position), physics->bodies.traits[slot].centre);
+        mount.offset = glms_vec3_sub(orr_vec3(pose.position), orr_traits_of(physics, slot)->centre);
         memcpy(mount.rotation.raw, pose.rotation, sizeof pose.rotation);
     }
     versors rotation = physics->bodies.rotation[slot].quaternion;
@@ -46,7 +46,7 @@ float orr_reach_of(const orr_performer *self) {
     const orr_actor *actor = self->actor;
     const orr_physics *physics = &world->physics;
     if (!actor->is_posing) return physics->bodies.extent[actor->slot].reach;
-    const orr_traits *traits = &physics->bodies.traits[actor->slot];
+    const orr_traits *traits = orr_traits_of(physics, actor->slot);
     const orr_clip *clip = orr_clip_of(&world->stage, ORR_ANIMATION_CLIP, actor->animation);
     float farthest = world->stage.clips[ORR_RIG_CLIP].list.items[actor->rig - 1]->reach, largest = 0;
     farthest = w_max(farthest, clip ? clip->reach : 0) * traits->scale;

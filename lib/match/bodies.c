@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "match/world.h"
 #include "schema/schema.h"
+#include "schema/text.h"
 
 enum {
     ACTOR_KEYS = ORR_SET_ANIMATION | ORR_SET_BONE_MATERIALS | ORR_SET_HIT | ORR_SET_HURT,
@@ -19,14 +20,14 @@ enum {
 static bool check_mesh(const orr_world *world, const orr_body_def *def, orr_error *error) {
     uint32_t index = orr_find_mesh(&world->physics, def->shape.mesh);
     if (index == ORR_NONE)
-        return orr_fail(error, ORR_NOT_FOUND, "there is no mesh \"%s\"; expected one that the scene uses",
-                        def->shape.mesh);
+        return orr_fail(error, ORR_NOT_FOUND, "there is no mesh %s; expected one that the scene uses",
+                        orr_quote(def->shape.mesh).text);
     const orr_bounds *bounds = &world->physics.meshes.items[index]->bounds;
     double reach = (double)def->scale * w_max(glms_vec3_max(bounds->high), -glms_vec3_min(bounds->low));
     if (reach <= ORR_MAX_DISTANCE) return true;
     return orr_fail(error, ORR_LIMIT,
-                    "the mesh \"%s\" reaches %g m; expected a `scale` that keeps it within %g m",
-                    def->shape.mesh, reach, ORR_MAX_DISTANCE);
+                    "the mesh %s reaches %g m; expected a `scale` that keeps it within %g m",
+                    orr_quote(def->shape.mesh).text, reach, ORR_MAX_DISTANCE);
 }
 
 uint32_t orr_place_body(orr_world *world, orr_id id, const orr_body_def *def, orr_error *error) {
@@ -34,8 +35,8 @@ uint32_t orr_place_body(orr_world *world, orr_id id, const orr_body_def *def, or
         return orr_fail(error, ORR_LIMIT, "too many bodies; expected at most %d", ORR_MAX_BODIES);
     if (id > ORR_MAX_ID) return orr_fail(error, ORR_LIMIT, "the match has used every id");
     if (def->name && orr_slot_named(world, def->name))
-        return orr_fail(error, ORR_CONFLICT,
-                        "there is already a body named \"%s\"; expected a name of its own", def->name);
+        return orr_fail(error, ORR_CONFLICT, "there is already a body named %s; expected a name of its own",
+                        orr_quote(def->name).text);
     if (def->shape.type == ORR_MESH && !check_mesh(world, def, error)) return 0;
     // The physics knows a rig as the compound that it is at rest.
     orr_body_def solid = *def, whole = *def;
@@ -74,7 +75,7 @@ static void change_physically(orr_world *world, uint32_t slot, const orr_body_de
     if (rig) orr_mount_bones(world, rig, true);
     orr_body_change(&world->physics, slot, def, keys);
     if (keys & OBSTACLE_KEYS) orr_note_coming(ai, slot);
-    if (keys & POSE_KEYS) world->bodies.labels[slot].teleported_at = world->now.tick + 1;
+    if (keys & POSE_KEYS) orr_own_labels(world, slot)->teleported_at = world->now.tick + 1;
     if (keys & ORR_SET_AGENT) orr_set_agent(ai, slot, &def->agent);
     orr_refit_agent(ai, slot);
     if (keys & (ORR_SET_POSITION | ORR_SET_VELOCITY)) orr_jolt(ai, slot);
@@ -96,7 +97,7 @@ bool orr_change_body(orr_world *world, uint32_t slot, const orr_body_def *change
 
     if (keys & ACTOR_KEYS) orr_take_actor(world, slot, &def, keys);
     if (keys & ~(uint64_t)LABEL_KEYS) change_physically(world, slot, &def, keys);
-    if (keys & DEFINITION_KEYS) world->bodies.labels[slot].definition_revision++;
+    if (keys & DEFINITION_KEYS) orr_own_labels(world, slot)->definition_revision++;
     orr_take_labels(world, slot, &def, keys);
     orr_rehash_one(world, slot);
     return true;

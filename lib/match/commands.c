@@ -58,7 +58,7 @@ static bool pose(orr_world *world, const orr_command *command, uint32_t slot, or
 }
 
 static bool props(orr_world *world, const orr_command *command, uint32_t slot, orr_outcome *outcome) {
-    orr_heap_ref old = slot ? world->bodies.labels[slot].props : world->now.props;
+    orr_heap_ref old = slot ? orr_labels_of(world, slot)->props : world->now.props;
     orr_buffer *merged = &world->buffer;
     merged->size = 0;
     if (!orr_merge_props(orr_heap_bytes(&world->heap, old), command->props, merged, &outcome->error))

@@ -144,7 +144,7 @@ static bool body_differs(comparing *self, orr_id id) {
     const orr_world *owner = self->worlds[!slots[0]];
     self->difference->body = id;
     self->difference->name =
-        orr_arena_string(self->arena, orr_text(owner, owner->bodies.labels[slots[!slots[0]]].name));
+        orr_arena_string(self->arena, orr_text(owner, orr_labels_of(owner, slots[!slots[0]])->name));
     return true;
 }
 

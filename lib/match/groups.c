@@ -1,8 +1,9 @@
 // Finding the bodies of one kind, or of one owner. Each group is a list, and an index holds its first body.
 #include "match/world.h"
 
+// A member has a row of labels of its own.
 static orr_membership *membership(const orr_world *world, uint32_t slot, orr_grouping by) {
-    return &world->bodies.labels[slot].groups[by];
+    return &world->labels.rows[world->bodies.labels[slot]].groups[by];
 }
 
 static uint32_t first_of(const orr_world *world, orr_grouping by, const char *label) {
@@ -25,9 +26,11 @@ static void leave(orr_world *world, uint32_t slot, orr_grouping by) {
 }
 
 void orr_set_group(orr_world *world, uint32_t slot, orr_grouping by, const char *label) {
-    orr_membership *own = membership(world, slot, by);
+    if (!label && !membership(world, slot, by)->label) return;
+    orr_membership *own = &orr_own_labels(world, slot)->groups[by];
     if (own->label) leave(world, slot, by);
     orr_heap_set_string(&world->heap, &own->label, label);
+    own->previous = own->next = 0;
     if (!label) return;
     label = orr_group_of(world, slot, by);
     uint32_t first = first_of(world, by, label);

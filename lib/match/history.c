@@ -47,7 +47,7 @@ static void undo(orr_world *world, uint64_t tick, bool is_last) {
     for (uint32_t i = 0; i < entry->shapes.count; i++) {
         const orr_past_shape *past = &entry->shapes.items[i];
         if (!orr_is_still_there(physics, past) ||
-            tick + 1 < world->bodies.labels[physics->shapes.tag[past->shape].body].teleported_at)
+            tick + 1 < orr_labels_of(world, physics->shapes.tag[past->shape].body)->teleported_at)
             continue;
         uint32_t *place = &history->place_of_shape.items[past->shape];
         if (!*place) {
@@ -89,6 +89,7 @@ void orr_history_copy(orr_history *to, const orr_history *from) {
         to->ring.items[i].next_id = from->ring.items[i].next_id;
         ORR_ASSIGN(&to->ring.items[i].shapes, &from->ring.items[i].shapes);
     }
+    for (uint32_t i = from->ring.count; i < to->ring.count; i++) to->ring.items[i].shapes.count = 0;
     to->kept = from->kept;
 }
 

@@ -5,20 +5,20 @@
 static const double slack_seconds = 1e-7;
 
 void orr_set_expiry(orr_world *world, uint32_t slot, double expires_at) {
-    orr_body_labels *labels = world->bodies.labels;
-    if (labels[slot].mortal_at) {
+    uint32_t at = orr_labels_of(world, slot)->mortal_at;
+    if (at) {
         orr_mortal last = world->mortals.items[--world->mortals.count];
-        world->mortals.items[labels[slot].mortal_at - 1] = last;
-        labels[last.slot].mortal_at = labels[slot].mortal_at;
-        labels[slot].mortal_at = 0;
+        world->mortals.items[at - 1] = last;
+        orr_own_labels(world, last.slot)->mortal_at = at;
+        orr_own_labels(world, slot)->mortal_at = 0;
     }
     if (expires_at == 0) return;
     *ORR_APPEND(&world->mortals) = (orr_mortal){expires_at, slot};
-    labels[slot].mortal_at = world->mortals.count;
+    orr_own_labels(world, slot)->mortal_at = world->mortals.count;
 }
 
 double orr_expiry_of(const orr_world *world, uint32_t slot) {
-    uint32_t at = world->bodies.labels[slot].mortal_at;
+    uint32_t at = orr_labels_of(world, slot)->mortal_at;
     return at ? world->mortals.items[at - 1].expires_at : 0;
 }
 

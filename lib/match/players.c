@@ -1,6 +1,7 @@
 // What a player may see, and what it may command.
 #include "base/error.h"
 #include "match/world.h"
+#include "schema/text.h"
 
 // What a player's behaviours may ask for. Locomotion holds speed, acceleration and turning to the body's own.
 static const float farthest_look = 50; // metres, since the cost of looking around grows with its square
@@ -23,8 +24,8 @@ static bool owns(const orr_world *world, uint32_t slot, const orr_audience *audi
 }
 
 bool orr_is_shown(const orr_world *world, uint32_t slot, const orr_audience *audience) {
-    if (!audience || !world->bodies.labels[slot].visible_to || owns(world, slot, audience)) return true;
-    orr_bytes names = orr_heap_bytes(&world->heap, world->bodies.labels[slot].visible_to);
+    if (!audience || !orr_labels_of(world, slot)->visible_to || owns(world, slot, audience)) return true;
+    orr_bytes names = orr_heap_bytes(&world->heap, orr_labels_of(world, slot)->visible_to);
     for (size_t at = 0; at < names.size; at += strlen((const char *)names.data + at) + 1)
         if (answers_to(audience, (const char *)names.data + at)) return true;
     return false;
@@ -48,7 +49,8 @@ static uint32_t find_shown(const orr_world *world, orr_body_ref ref, const orr_a
                            orr_error *error) {
     uint32_t slot = orr_slot_shown(world, ref, player);
     if (slot) return slot;
-    if (ref.name) return orr_fail(error, ORR_NOT_FOUND, "there is no body named \"%s\"", ref.name);
+    if (ref.name)
+        return orr_fail(error, ORR_NOT_FOUND, "there is no body named %s", orr_quote(ref.name).text);
     return orr_fail(error, ORR_NOT_FOUND, "there is no body %llu", (unsigned long long)ref.id);
 }
 

@@ -6,7 +6,7 @@
 static void read_pose(const orr_world *world, uint32_t slot, orr_pose *pose) {
     const orr_physics *physics = &world->physics;
     const orr_body *body = &physics->bodies.body[slot];
-    const orr_body_labels *labels = &world->bodies.labels[slot];
+    const orr_body_labels *labels = orr_labels_of(world, slot);
     const orr_actor *actor = orr_actor_of(world, slot);
     pose->id = body->id;
     // Only a compound's origin is not its centre of mass, and asking spares a look at its traits.
@@ -40,7 +40,7 @@ size_t orr_world_bones(const orr_world *world, orr_id id, orr_part_pose *poses, 
     const orr_physics *physics = &world->physics;
     uint32_t slot = orr_slot_of(world, id);
     size_t count = 0;
-    if (!physics->bodies.traits[slot].compound) return 0;
+    if (!orr_traits_of(physics, slot)->compound) return 0;
     ORR_EACH_SHAPE(shape, physics, slot) {
         if (count < capacity) poses[count] = orr_part_pose_of(physics, shape);
         count++;

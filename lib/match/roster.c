@@ -1,10 +1,13 @@
 // Finding bodies by id and by name, and reading them.
 #include "base/error.h"
 #include "match/world.h"
+#include "schema/text.h"
 
 // Where the id is in the roster, or would be.
 static uint32_t place_of(const orr_world *world, orr_id id) {
     uint32_t low = 0, high = world->roster.count;
+    // Until bodies are removed, ids and places count up together.
+    if (id - 1 < high && world->roster.items[id - 1].id == id) return (uint32_t)(id - 1);
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (world->roster.items[middle].id < id)
@@ -38,21 +41,23 @@ void orr_strike_off(orr_world *world, uint32_t slot) {
 uint32_t orr_slot_named(const orr_world *world, const char *name) {
     uint32_t hash = orr_hash_label(name), probes = 0, slot;
     while ((slot = orr_index_next(&world->names, hash, &probes)))
-        if (strcmp(orr_text(world, world->bodies.labels[slot].name), name) == 0) break;
+        if (strcmp(orr_text(world, orr_labels_of(world, slot)->name), name) == 0) break;
     return slot;
 }
 
 uint32_t orr_resolve(const orr_world *world, orr_body_ref ref, orr_error *error) {
     uint32_t slot = ref.name ? orr_slot_named(world, ref.name) : orr_slot_of(world, ref.id);
     if (slot) return slot;
-    if (ref.name) return orr_fail(error, ORR_NOT_FOUND, "there is no body named \"%s\"", ref.name);
+    if (ref.name)
+        return orr_fail(error, ORR_NOT_FOUND, "there is no body named %s", orr_quote(ref.name).text);
     return orr_fail(error, ORR_NOT_FOUND,
                     ref.id < world->now.next_id ? "body %llu has been removed" : "there is no body %llu",
                     (unsigned long long)ref.id);
 }
 
 void orr_set_name(orr_world *world, uint32_t slot, const char *name) {
-    orr_heap_ref *own = &world->bodies.labels[slot].name;
+    if (!name && !orr_labels_of(world, slot)->name) return;
+    orr_heap_ref *own = &orr_own_labels(world, slot)->name;
     if (*own) orr_index_remove(&world->names, orr_hash_label(orr_text(world, *own)), slot);
     orr_heap_set_string(&world->heap, own, name);
     if (name) orr_index_add(&world->names, orr_hash_label(name), slot);
@@ -66,7 +71,7 @@ static bool read_body(const orr_world *world, uint32_t slot, orr_body_state *sta
     if (!slot) return false;
     ORR_EXACT_FLOATS;
     const orr_physics *physics = &world->physics;
-    const orr_body_labels *labels = &world->bodies.labels[slot];
+    const orr_body_labels *labels = orr_labels_of(world, slot);
     const orr_body *body = &physics->bodies.body[slot];
     *state = (orr_body_state){.id = body->id,
                               .name = orr_text(world, labels->name),

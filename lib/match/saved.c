@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "match/saved.h"
+#include "schema/text.h"
 
 enum { FORMAT = 1 };
 
@@ -102,11 +103,11 @@ void orr_save_progress(const orr_world *world, uint32_t slot, orr_arena *arena, 
     (void)arena;
     const orr_physics *physics = &world->physics;
     body_record record = {.id = physics->bodies.body[slot].id,
-                          .teleported_at = world->bodies.labels[slot].teleported_at,
+                          .teleported_at = orr_labels_of(world, slot)->teleported_at,
                           .expires_at = orr_expiry_of(world, slot),
                           .still_seconds = physics->bodies.extent[slot].still_seconds,
                           .rests = !physics->bodies.body[slot].awake_at};
-    if (physics->bodies.traits[slot].compound) orr_put_point(record.centre, physics->bodies.position[slot]);
+    if (orr_traits_of(physics, slot)->compound) orr_put_point(record.centre, physics->bodies.position[slot]);
     orr_pack_struct(&body_table, &record, out);
 }
 
@@ -186,7 +187,8 @@ static bool restore_mesh(orr_restoring *state) {
     }
     if (!record.triangles.size)
         return orr_fail(state->error, ORR_NOT_FOUND,
-                        "it was saved without the mesh \"%s\", and this world lacks that mesh", record.name);
+                        "it was saved without the mesh %s, and this world lacks that mesh",
+                        orr_quote(record.name).text);
     orr_mesh_def def = {orr_arena_copy(&state->arena, record.vertices.data, record.vertices.size),
                         (uint32_t)(record.vertices.size / sizeof(float[3])),
                         orr_arena_copy(&state->arena, record.triangles.data, record.triangles.size),
@@ -208,10 +210,13 @@ static bool restore_body(orr_restoring *state) {
     uint32_t slot = orr_place_body(world, record.id, &def, state->error),
              agent = orr_agent_of(&world->ai, slot);
     if (!slot) return false;
-    if (world->physics.bodies.traits[slot].compound)
+    // Steering turns a car even about an axis that is locked against all else.
+    if (def.agent.move == ORR_CAR)
+        world->physics.bodies.velocity[slot].angular = orr_vec3(def.angular_velocity);
+    if (orr_traits_of(&world->physics, slot)->compound)
         world->physics.bodies.position[slot] = orr_point_at(record.centre);
     world->physics.bodies.extent[slot].still_seconds = record.still_seconds;
-    world->bodies.labels[slot].teleported_at = record.teleported_at;
+    if (record.teleported_at) orr_own_labels(world, slot)->teleported_at = record.teleported_at;
     orr_set_expiry(world, slot, record.expires_at);
     if (record.rests && !agent) *ORR_APPEND(&state->resting) = slot;
     return orr_restore_actor(state, slot) &&
@@ -250,7 +255,6 @@ static bool restore_all(orr_restoring *state) {
     if (record.next_id < world->now.next_id)
         return orr_fail(state->error, ORR_INVALID, "its next id has been used");
     world->now.next_id = record.next_id;
-    orr_find_targets(&world->ai);
     bool same_version = record.simulation == ORR_SIMULATION_VERSION;
     if (!orr_restore_planner(&world->ai, &state->in, &state->arena, same_version, state->error)) return false;
     if (!orr_unpack_struct(&solver_table, &state->in, &state->arena, &solver, state->error)) return false;

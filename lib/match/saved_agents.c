@@ -147,7 +147,7 @@ bool orr_restore_agent(orr_ai *ai, uint32_t agent, orr_bytes *in, orr_arena *are
     else
         ai->agents.movement[agent].gait = record.gait;
     // A state from elsewhere may say anything, and only an agent that glances can be other than wary.
-    bool glances = ai->agents.limits[agent].horizon > 0 && info->move != ORR_CAR;
+    bool glances = orr_limits_of(ai, agent)->horizon > 0 && info->move != ORR_CAR;
     record.glance.finding = glances ? w_round(record.glance.finding) : ORR_WARY;
     ai->agents.glance[agent] = record.glance;
     info->grounded = record.grounded;

@@ -13,6 +13,7 @@ void orr_world_step(orr_world *world, const orr_command *commands, size_t count,
     orr_id next_id = world->now.next_id;
 
     orr_sweep_heaps(world);
+    orr_keep_tidy(world);
     orr_begin_events(world);
     orr_apply_commands(world, commands, count, outcomes);
     if (over) return;

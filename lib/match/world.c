@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "schema/schema.h"
+#include "schema/text.h"
 
 orr_world *orr_world_create(void) {
     orr_world *world = orr_alloc(sizeof *world);
@@ -11,6 +12,8 @@ orr_world *orr_world_create(void) {
     orr_physics_init(&world->physics, &world->host, orr_add_touch, world);
     orr_ai_init(&world->ai, &world->physics, orr_directory_of(world));
     orr_table_init(&world->bodies, ORR_COLUMNS(ORR_LABEL_COLUMNS));
+    orr_table_init(&world->labels, ORR_COLUMNS(ORR_LABEL_ROWS));
+    world->labels.rows[0].props_revision = 1;
     orr_world_set_host(world, &(orr_host){0}, NULL);
     orr_world_configure(world, &settings, NULL);
     return world;
@@ -22,6 +25,7 @@ void orr_world_copy(orr_world *to, const orr_world *from) {
     orr_physics_copy(&to->physics, &from->physics);
     orr_ai_copy(&to->ai, &from->ai);
     orr_table_copy(&to->bodies, &from->bodies, ORR_COLUMNS(ORR_LABEL_COLUMNS));
+    orr_table_copy(&to->labels, &from->labels, ORR_COLUMNS(ORR_LABEL_ROWS));
     ORR_ASSIGN(&to->roster, &from->roster);
     ORR_ASSIGN(&to->mortals, &from->mortals);
     orr_index_copy(&to->names, &from->names);
@@ -37,6 +41,7 @@ void orr_world_destroy(orr_world *world) {
     orr_physics_free(&world->physics);
     orr_ai_free(&world->ai);
     orr_table_free(&world->bodies, ORR_COLUMNS(ORR_LABEL_COLUMNS));
+    orr_table_free(&world->labels, ORR_COLUMNS(ORR_LABEL_ROWS));
     orr_index_free(&world->names);
     for (int by = 0; by < ORR_GROUPINGS; by++) orr_index_free(&world->groups[by]);
     orr_stage_free(&world->stage);
@@ -92,7 +97,7 @@ bool orr_world_add_mesh(orr_world *world, const char *name, const orr_mesh_def *
     user.motion = ORR_STATIC;
     if (!orr_check_body(&user, error)) return false;
     if (orr_find_mesh(&world->physics, name) != ORR_NONE)
-        return orr_fail(error, ORR_CONFLICT, "there is already a mesh named \"%s\"", name);
+        return orr_fail(error, ORR_CONFLICT, "there is already a mesh named %s", orr_quote(name).text);
     orr_mesh *made = orr_mesh_create(name, mesh, error);
     if (made) orr_adopt_mesh(&world->physics, made);
     return made != NULL;
@@ -120,7 +125,7 @@ orr_counts orr_world_counts(const orr_world *world) {
     return (orr_counts){.bodies = orr_slots_used(&physics->bodies.slots),
                         .shapes = orr_slots_used(&physics->shapes.slots),
                         .awake_bodies = physics->awake_bodies.count,
-                        .agents = world->ai.census.agents,
+                        .agents = orr_agent_count(&world->ai),
                         .contacts = orr_slots_used(&physics->contacts.slots),
                         .dropped_overlaps = physics->tallies.dropped_overlaps};
 }

@@ -21,7 +21,8 @@ typedef struct orr_membership {
     uint32_t next, previous;
 } orr_membership;
 
-// What a body is to the game. The strings and props are in the world's heap.
+// What a body is to the game. The strings and props are in the world's heap. Most bodies have none of it, and
+// share row 0.
 typedef struct orr_body_labels {
     uint64_t teleported_at;
     uint32_t definition_revision, props_revision;
@@ -37,7 +38,8 @@ typedef struct orr_digest {
     uint64_t hash; // its share of the world's
 } orr_digest;
 
-#define ORR_LABEL_COLUMNS(X) X(orr_body_labels, labels) X(orr_digest, digest)
+#define ORR_LABEL_COLUMNS(X) X(uint32_t, labels) X(orr_digest, digest)
+#define ORR_LABEL_ROWS(X) X(orr_body_labels, rows)
 
 typedef struct orr_roster_entry {
     orr_id id;
@@ -57,6 +59,7 @@ typedef struct orr_progress {
     orr_heap_ref props, result;
     uint32_t hidden_bodies;
     bool ended;
+    uint8_t chores_left; // see tidying.c
 } orr_progress;
 
 struct orr_world {
@@ -67,6 +70,7 @@ struct orr_world {
     orr_stage stage;
     orr_history history;
     ORR_TABLE(ORR_LABEL_COLUMNS) bodies;
+    ORR_TABLE(ORR_LABEL_ROWS) labels;
     ORR_ARRAY(orr_roster_entry) roster; // in id order
     ORR_ARRAY(orr_mortal) mortals;
     orr_index names, groups[ORR_GROUPINGS];
@@ -104,7 +108,8 @@ void orr_set_group(orr_world *world, uint32_t slot, orr_grouping by, const char 
 bool orr_is_shown(const orr_world *world, uint32_t slot, const orr_audience *audience);
 uint32_t orr_slot_shown(const orr_world *world, orr_body_ref ref, const orr_audience *audience);
 
-// labels.c
+// labels.c. The first gives a row that may be changed, and moves the others.
+orr_body_labels *orr_own_labels(orr_world *world, uint32_t slot);
 void orr_take_labels(orr_world *world, uint32_t slot, const orr_body_def *def, uint64_t keys);
 void orr_take_part_labels(orr_world *world, uint32_t slot, const orr_shape *shape);
 void orr_release_labels(orr_world *world, uint32_t slot);
@@ -155,6 +160,9 @@ void orr_add_touch(void *world, const orr_touch *touch);
 void orr_add_reports(orr_world *world);
 void orr_add_emit(orr_world *world, const orr_command *command);
 
+// tidying.c: does a share of what is due, between ticks.
+void orr_keep_tidy(orr_world *world);
+
 // hash.c
 void orr_rehash(orr_world *world, const orr_indices *slots);
 void orr_rehash_one(orr_world *world, uint32_t slot);
@@ -168,22 +176,22 @@ static inline orr_id orr_id_of_shape(const orr_world *world, uint32_t shape) {
     return orr_id_in_order(world->physics.shapes.tag[shape].order);
 }
 
+static inline const orr_body_labels *orr_labels_of(const orr_world *world, uint32_t slot) {
+    return &world->labels.rows[world->bodies.labels[slot]];
+}
+
 static inline const char *orr_text(const orr_world *world, orr_heap_ref blob) {
     return orr_heap_data(&world->heap, blob);
 }
 
-static inline uint32_t orr_hash_label(const char *text) {
-    return (uint32_t)orr_hash_bytes(text, strlen(text), 0);
-}
-
 // Its kind or its owner, or NULL.
 static inline const char *orr_group_of(const orr_world *world, uint32_t slot, orr_grouping by) {
-    return orr_text(world, world->bodies.labels[slot].groups[by].label);
+    return orr_text(world, orr_labels_of(world, slot)->groups[by].label);
 }
 
 // Or NULL.
 static inline orr_actor *orr_actor_of(const orr_world *world, uint32_t slot) {
-    uint32_t at = world->bodies.labels[slot].actor_at;
+    uint32_t at = orr_labels_of(world, slot)->actor_at;
     return at ? &world->stage.actors.items[at - 1] : NULL;
 }
 

@@ -17,18 +17,23 @@ static void begin_batches(orr_batches *batches, orr_simd simd) {
     batches->list.count = batches->contacts.count = batches->size = 0;
 }
 
-// Adds batches for `count` contacts, and gives the first of their lanes.
-static uint32_t add_batches(orr_batches *batches, uint32_t count, uint8_t points, bool one_sided) {
-    uint32_t lanes = orr_simd_lanes(batches->simd), first = batches->contacts.count;
-    for (uint32_t done = 0; done < count; done += lanes) {
-        *ORR_APPEND(&batches->list) =
-            (orr_batch){.offset = batches->size, .points = points, .one_sided = one_sided};
-        batches->size += orr_constraint_size(points);
-    }
-    ORR_RESIZE(&batches->contacts, (size_t)batches->list.count * lanes);
-    for (uint32_t lane = first + count; lane < batches->contacts.count; lane++)
-        batches->contacts.items[lane] = 0;
+static uint32_t batches_for(const orr_batches *batches, uint32_t count) {
+    uint32_t lanes = orr_simd_lanes(batches->simd);
+    return (count + lanes - 1) / lanes;
+}
+
+// Adds lanes for `count` contacts, as many as fill whole batches, and gives the first.
+static uint32_t add_lanes(orr_batches *batches, uint32_t count) {
+    uint32_t first = batches->contacts.count;
+    uint32_t end = first + batches_for(batches, count) * orr_simd_lanes(batches->simd);
+    ORR_RESIZE(&batches->contacts, end);
+    for (uint32_t lane = first + count; lane < end; lane++) batches->contacts.items[lane] = 0;
     return first;
+}
+
+static void add_batch(orr_batches *batches, uint32_t first_lane, uint8_t points, bool one_sided) {
+    *ORR_APPEND(&batches->list) = (orr_batch){batches->size, first_lane, points, one_sided};
+    batches->size += orr_constraint_size(points);
 }
 
 static void end_batches(orr_batches *batches) {
@@ -46,7 +51,8 @@ static void plan_uncoloured(orr_physics *physics, const orr_indices *contacts) {
     begin_batches(&work->uncoloured, ORR_SIMD_SCALAR);
     for (uint32_t i = 0; i < work->ranking.count; i++) {
         uint32_t slot = work->ranking.items[i].item;
-        uint32_t lane = add_batches(&work->uncoloured, 1, physics->contacts.contact[slot].points, false);
+        uint32_t lane = add_lanes(&work->uncoloured, 1);
+        add_batch(&work->uncoloured, lane, physics->contacts.contact[slot].points, false);
         work->uncoloured.contacts.items[lane] = slot;
     }
     end_batches(&work->uncoloured);
@@ -65,18 +71,20 @@ static void make_room_for_movers(orr_workspace *work) {
 }
 
 static bool is_mover(void *context, uint32_t slot) {
-    const orr_body *body = &((const orr_physics *)context)->bodies.body[slot];
+    const orr_physics *physics = context;
+    // In a thin world, this spares most of the second column.
+    const orr_body *body = &physics->bodies.body[physics->bodies.first_edge[slot] ? slot : 0];
     return (body->solid_contacts > 0) & (body->motion == ORR_DYNAMIC);
 }
 
 ORR_FILTER_TASK(keep_movers, is_mover)
 
 static bool is_lighter_in_lopsided_contact(const orr_physics *physics, uint32_t slot) {
-    const orr_inertia *inertia = physics->bodies.inertia;
+    float own = orr_traits_of(physics, slot)->inertia.inverse_mass;
     ORR_EACH_CONTACT(edge, physics, slot) {
         const orr_contact *contact = &physics->contacts.contact[edge / 2];
         if (orr_is_solved(contact) && contact->flags & ORR_CONTACT_LOPSIDED &&
-            inertia[slot].inverse_mass > inertia[contact->body[1 - edge % 2]].inverse_mass)
+            own > orr_traits_of(physics, contact->body[1 - edge % 2])->inertia.inverse_mass)
             return true;
     }
     return false;
@@ -95,9 +103,9 @@ static void number_movers(void *context, uint32_t begin, uint32_t end, uint32_t 
 
 static void find_movers(orr_physics *physics) {
     orr_workspace *work = physics->work;
-    work->movers.count = 0;
-    *ORR_APPEND(&work->movers) = 0;
     orr_run_filter(physics->host, keep_movers, physics, &physics->awake_bodies, &work->movers);
+    memmove(work->movers.items + 1, work->movers.items, work->movers.count++ * sizeof(uint32_t));
+    work->movers.items[0] = 0;
     ORR_RESERVE(&work->strained, work->movers.count);
     orr_run(physics->host, number_movers, physics, work->movers.count, GRAIN);
     make_room_for_movers(work);
@@ -125,73 +133,97 @@ static int bucket_of(const orr_physics *physics, const orr_contact *contact) {
            contact->points - 1;
 }
 
-// A counting sort in two passes. Each range counts on its own, and then claims its share of every bucket.
+// A counting sort, which keeps the order of the awake contacts and so of the world.
 typedef struct bucket_sort {
     const orr_physics *physics;
-    uint32_t next[BUCKETS]; // first each bucket's size, then its next free lane
+    orr_shares shares;
+    uint32_t colours[ORR_MOST_SHARES];       // a bit for each that a share has
+    uint32_t next[ORR_MOST_SHARES][BUCKETS]; // first each bucket's size, then its next free lane
 } bucket_sort;
-
-static void count_range(bucket_sort *sort, uint32_t begin, uint32_t end, uint32_t claimed[BUCKETS]) {
-    memset(claimed, 0, BUCKETS * sizeof *claimed);
-    uint64_t colours = 0; // and the one that the last two buckets count as
-    for (uint32_t at = begin; at < end; at++) {
-        uint16_t bucket = sort->physics->work->buckets.items[at];
-        claimed[bucket]++;
-        colours |= UINT64_C(1) << bucket / IN_A_COLOUR;
-    }
-    __atomic_fetch_or(&sort->physics->work->colours_used, (uint32_t)colours, __ATOMIC_RELAXED);
-    ORR_EACH_BIT(colour, (uint32_t)colours)
-        for (uint32_t bucket = colour * IN_A_COLOUR; bucket < (colour + 1) * IN_A_COLOUR; bucket++)
-            if (claimed[bucket]) claimed[bucket] = orr_claim(&sort->next[bucket], claimed[bucket]);
-    claimed[UNCOLOURED] = orr_claim(&sort->next[UNCOLOURED], claimed[UNCOLOURED]);
-}
 
 static void choose_buckets(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const orr_physics *physics = ((const bucket_sort *)context)->physics;
-    for (uint32_t at = begin; at < end; at++)
-        physics->work->buckets.items[at] =
-            (uint16_t)bucket_of(physics, &physics->contacts.contact[physics->awake_contacts.items[at]]);
-    count_range(context, begin, end, (uint32_t[BUCKETS]){0});
+    bucket_sort *sort = context;
+    const orr_physics *physics = sort->physics;
+    for (uint32_t share = begin; share < end; share++) {
+        uint32_t *sizes = memset(sort->next[share], 0, sizeof *sort->next);
+        uint32_t last = orr_share_start(sort->shares, share + 1);
+        uint64_t colours = 0; // and the one that the last two buckets count as
+        for (uint32_t at = orr_share_start(sort->shares, share); at < last; at++) {
+            int bucket = bucket_of(physics, &physics->contacts.contact[physics->awake_contacts.items[at]]);
+            physics->work->buckets.items[at] = (uint16_t)bucket;
+            sizes[bucket]++;
+            colours |= UINT64_C(1) << bucket / IN_A_COLOUR;
+        }
+        sort->colours[share] = (uint32_t)colours;
+    }
 }
 
 static void fill_buckets(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    const orr_physics *physics = ((const bucket_sort *)context)->physics;
-    uint32_t next[BUCKETS];
-    count_range(context, begin, end, next);
-    for (uint32_t at = begin; at < end; at++) {
-        uint16_t bucket = physics->work->buckets.items[at];
-        orr_indices *list = bucket == UNCOLOURED ? &physics->work->list : &physics->work->coloured.contacts;
-        if (bucket != UNSOLVED) list->items[next[bucket]++] = physics->awake_contacts.items[at];
+    bucket_sort *sort = context;
+    orr_workspace *work = sort->physics->work;
+    for (uint32_t share = begin; share < end; share++) {
+        uint32_t *next = sort->next[share], last = orr_share_start(sort->shares, share + 1);
+        for (uint32_t at = orr_share_start(sort->shares, share); at < last; at++) {
+            uint16_t bucket = work->buckets.items[at];
+            orr_indices *list = bucket == UNCOLOURED ? &work->list : &work->coloured.contacts;
+            if (bucket != UNSOLVED) list->items[next[bucket]++] = sort->physics->awake_contacts.items[at];
+        }
     }
 }
 
-// Turns the sizes of its buckets into their first lanes.
-static void add_colour(orr_workspace *work, uint32_t colour, uint32_t buckets[IN_A_COLOUR]) {
-    for (int bucket = 0; bucket < IN_A_COLOUR; bucket++) {
-        if (bucket % FORMS == 0) work->group_starts[colour][bucket / FORMS] = work->coloured.list.count;
-        if (!buckets[bucket]) continue;
-        buckets[bucket] =
-            add_batches(&work->coloured, buckets[bucket], (uint8_t)(bucket % ORR_MAX_POINTS + 1),
-                        bucket % FORMS >= ORR_MAX_POINTS);
+// Turns a bucket's sizes into where each share's contacts start, and gives their sum.
+static uint32_t lay_out_bucket(bucket_sort *sort, uint32_t bucket, uint32_t first) {
+    uint32_t count = 0;
+    for (uint32_t share = 0; share < sort->shares.count; share++) {
+        uint32_t size = sort->next[share][bucket];
+        sort->next[share][bucket] = first + count;
+        count += size;
     }
-    work->group_starts[colour][2] = work->coloured.list.count;
+    return count;
+}
+
+// The batches of one colour and hardness. Each worker's part of them has a part of every form, and so keeps
+// to the same bodies whatever the colour.
+static void add_group(bucket_sort *sort, uint32_t first_bucket) {
+    orr_batches *batches = &sort->physics->work->coloured;
+    uint32_t firsts[FORMS], counts[FORMS], forms = 0, lanes = orr_simd_lanes(batches->simd);
+    for (uint32_t form = 0; form < FORMS; form++) {
+        uint32_t size = lay_out_bucket(sort, first_bucket + form, batches->contacts.count);
+        if (!size) continue;
+        forms |= 1U << form;
+        firsts[form] = add_lanes(batches, size);
+        counts[form] = batches_for(batches, size);
+    }
+    for (uint32_t part = 0, parts = sort->shares.count; part < parts; part++)
+        ORR_EACH_BIT(form, forms)
+            for (uint32_t i = counts[form] * part / parts; i < counts[form] * (part + 1) / parts; i++)
+                add_batch(batches, firsts[form] + i * lanes, form % ORR_MAX_POINTS + 1,
+                          form >= ORR_MAX_POINTS);
 }
 
 void orr_plan_batches(orr_physics *physics) {
     orr_workspace *work = physics->work;
     find_movers(physics);
-    bucket_sort sort = {physics};
-    work->colours_used = 0;
+    bucket_sort sort;
+    sort.physics = physics;
+    sort.shares = orr_deal(physics->host, physics->awake_contacts.count, GRAIN);
     ORR_RESERVE(&work->buckets, physics->awake_contacts.count);
-    orr_run(physics->host, choose_buckets, &sort, physics->awake_contacts.count, GRAIN);
+    orr_run(physics->host, choose_buckets, &sort, sort.shares.count, 1);
+    work->colours_used = 0;
+    for (uint32_t share = 0; share < sort.shares.count; share++) work->colours_used |= sort.colours[share];
     begin_batches(&work->coloured, physics->host->simd);
-    ORR_EACH_BIT(colour, work->colours_used)
-        add_colour(work, colour, &sort.next[(size_t)colour * IN_A_COLOUR]);
+    ORR_EACH_BIT(colour, work->colours_used) {
+        work->group_starts[colour][0] = work->coloured.list.count;
+        for (uint32_t hard = 0; hard < 2; hard++) {
+            add_group(&sort, colour * IN_A_COLOUR + hard * FORMS);
+            work->group_starts[colour][hard + 1] = work->coloured.list.count;
+        }
+    }
     end_batches(&work->coloured);
-    ORR_RESIZE(&work->list, sort.next[UNCOLOURED]);
-    sort.next[UNCOLOURED] = 0;
-    orr_run(physics->host, fill_buckets, &sort, physics->awake_contacts.count, GRAIN);
+    uint32_t uncoloured = lay_out_bucket(&sort, UNCOLOURED, 0);
+    ORR_RESIZE(&work->list, uncoloured);
+    orr_run(physics->host, fill_buckets, &sort, sort.shares.count, 1);
     plan_uncoloured(physics, &work->list);
 }

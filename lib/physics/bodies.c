@@ -18,23 +18,29 @@ static bool is_torqued(const orr_traits *traits) {
     return traits->torque[0] != 0 || traits->torque[1] != 0 || traits->torque[2] != 0;
 }
 
-static void take_traits(orr_physics *physics, uint32_t slot, const orr_body_def *def) {
-    orr_traits *traits = &physics->bodies.traits[slot];
-    physics->tallies.torqued_bodies -= is_torqued(traits);
+// NULL is for a body that goes.
+static void shelve_traits(orr_physics *physics, uint32_t slot, const orr_traits *traits) {
+    physics->tallies.torqued_bodies -= is_torqued(orr_traits_of(physics, slot));
+    ORR_SHELVE(&physics->traits, &physics->bodies.body[slot].traits, traits);
+    physics->tallies.torqued_bodies += is_torqued(orr_traits_of(physics, slot));
+}
+
+// `traits` has what the body's shape settles.
+static void take_traits(orr_physics *physics, uint32_t slot, const orr_body_def *def, orr_traits traits) {
     for (size_t i = 0; i < ORR_COUNT_OF(shared); i++)
-        memcpy((char *)traits + shared[i].in_traits, (const char *)def + shared[i].in_def, shared[i].size);
-    physics->tallies.torqued_bodies += is_torqued(traits);
-    traits->move = (uint8_t)def->agent.move;
+        memcpy((char *)&traits + shared[i].in_traits, (const char *)def + shared[i].in_def, shared[i].size);
+    traits.move = (uint16_t)def->agent.move;
     physics->bodies.body[slot].motion = (uint8_t)def->motion;
+    orr_find_inertia(physics, slot, &traits);
+    shelve_traits(physics, slot, &traits);
     bool dynamic = def->motion == ORR_DYNAMIC;
     physics->bodies.velocity[slot].linear_damping = dynamic ? def->damping[0] : 0;
     physics->bodies.velocity[slot].angular_damping = dynamic ? def->damping[1] : 0;
-    orr_update_inertia(physics, slot);
     orr_update_pull(physics, slot);
 }
 
 static void take_pose(orr_physics *physics, uint32_t slot, const orr_body_def *def) {
-    const orr_traits *traits = &physics->bodies.traits[slot];
+    const orr_traits *traits = orr_traits_of(physics, slot);
     versors rotation = orr_unit_rotation(def->rotation);
     orr_point origin = orr_point_at(def->position);
     physics->bodies.rotation[slot].quaternion = rotation;
@@ -46,7 +52,7 @@ static void take_velocity(orr_physics *physics, uint32_t slot, const orr_body_de
     orr_velocity *velocity = &physics->bodies.velocity[slot];
     bool moves = def->motion != ORR_STATIC, dynamic = def->motion == ORR_DYNAMIC;
     for (int axis = 0; axis < 3; axis++) {
-        bool turns = dynamic ? physics->bodies.inertia[slot].freedom.raw[axis] != 0 : moves;
+        bool turns = dynamic ? orr_traits_of(physics, slot)->inertia.freedom.raw[axis] != 0 : moves;
         velocity->linear.raw[axis] = moves ? def->velocity[axis] : 0;
         velocity->angular.raw[axis] = turns ? def->angular_velocity[axis] : 0;
     }
@@ -56,8 +62,9 @@ uint32_t orr_body_add(orr_physics *physics, orr_id id, const orr_body_def *def) 
     uint32_t slot = orr_table_add(&physics->bodies, ORR_COLUMNS(ORR_BODY_COLUMNS));
     physics->bodies.body[slot].id = id;
     orr_attach_shapes(physics, slot, &def->shape);
-    orr_balance_body(physics, slot);
-    take_traits(physics, slot, def);
+    bool compound = def->shape.type == ORR_COMPOUND;
+    take_traits(physics, slot, def,
+                (orr_traits){.compound = compound, .centre = orr_balance_body(physics, slot, compound)});
     take_pose(physics, slot, def);
     take_velocity(physics, slot, def);
     // Even a static body is awake for its first tick: that is how it finds the sleepers that it is put on.
@@ -70,14 +77,14 @@ void orr_body_remove(orr_physics *physics, uint32_t slot) {
     orr_end_contacts_of(physics, slot);
     orr_unlist_body(physics, slot);
     orr_detach_shapes(physics, slot);
-    physics->tallies.torqued_bodies -= is_torqued(&physics->bodies.traits[slot]);
+    shelve_traits(physics, slot, NULL);
     physics->bodies.body[slot] = (orr_body){0};
     orr_table_remove(&physics->bodies, slot);
 }
 
 // Whether the change alters what the body's contacts are, and not only how hard they push.
 static bool changes_contacts(const orr_physics *physics, uint32_t slot, const orr_body_def *def) {
-    const orr_traits *traits = &physics->bodies.traits[slot];
+    const orr_traits *traits = orr_traits_of(physics, slot);
     return def->motion != physics->bodies.body[slot].motion || def->trigger != traits->trigger ||
            def->events != traits->events;
 }
@@ -85,7 +92,7 @@ static bool changes_contacts(const orr_physics *physics, uint32_t slot, const or
 void orr_body_change(orr_physics *physics, uint32_t slot, const orr_body_def *def, uint64_t keys) {
     orr_wake(physics, slot);
     if (changes_contacts(physics, slot, def)) orr_end_contacts_of(physics, slot);
-    take_traits(physics, slot, def);
+    take_traits(physics, slot, def, *orr_traits_of(physics, slot));
     if (keys & (ORR_SET_POSITION | ORR_SET_ROTATION)) take_pose(physics, slot, def);
     take_velocity(physics, slot, def);
     orr_tag_shapes(physics, slot);
@@ -94,14 +101,14 @@ void orr_body_change(orr_physics *physics, uint32_t slot, const orr_body_def *de
 }
 
 orr_point orr_body_origin(const orr_physics *physics, uint32_t slot) {
-    const orr_traits *traits = &physics->bodies.traits[slot];
+    const orr_traits *traits = orr_traits_of(physics, slot);
     if (!traits->compound) return physics->bodies.position[slot];
     vec3s to_centre = orr_rotate(physics->bodies.rotation[slot].quaternion, traits->centre);
     return orr_shifted(&physics->bodies.position[slot], glms_vec3_negate(to_centre));
 }
 
 void orr_body_describe(const orr_physics *physics, uint32_t slot, orr_arena *arena, orr_body_def *def) {
-    const orr_traits *traits = &physics->bodies.traits[slot];
+    const orr_traits *traits = orr_traits_of(physics, slot);
     for (size_t i = 0; i < ORR_COUNT_OF(shared); i++)
         memcpy((char *)def + shared[i].in_def, (const char *)traits + shared[i].in_traits, shared[i].size);
     def->shape = orr_describe_shapes(physics, slot, arena);
@@ -125,8 +132,8 @@ static vec3s add_within(vec3s velocity, vec3s change, double factor, double most
 
 void orr_body_push(orr_physics *physics, uint32_t slot, vec3s impulse, vec3s angular_impulse) {
     orr_velocity *velocity = &physics->bodies.velocity[slot];
-    velocity->linear =
-        add_within(velocity->linear, impulse, physics->bodies.inertia[slot].inverse_mass, ORR_MAX_SPEED);
+    velocity->linear = add_within(velocity->linear, impulse,
+                                  orr_traits_of(physics, slot)->inertia.inverse_mass, ORR_MAX_SPEED);
     velocity->angular =
         add_within(velocity->angular, orr_spin_from(physics, slot, angular_impulse), 1, ORR_MAX_SPIN);
 }
@@ -135,7 +142,7 @@ void orr_apply_torques(orr_physics *physics) {
     if (!physics->tallies.torqued_bodies) return;
     for (uint32_t i = 0; i < physics->awake_bodies.count; i++) {
         uint32_t slot = physics->awake_bodies.items[i];
-        const orr_traits *traits = &physics->bodies.traits[slot];
+        const orr_traits *traits = orr_traits_of(physics, slot);
         if (is_torqued(traits) && physics->bodies.body[slot].motion == ORR_DYNAMIC)
             orr_body_push(physics, slot, (vec3s){0},
                           glms_vec3_scale(orr_vec3(traits->torque), physics->settings.dt));

@@ -204,6 +204,13 @@ void orr_refresh_trees(orr_physics *physics) {
     physics->tallies.placed = true;
 }
 
+void orr_rebuild_trees(orr_physics *physics) {
+    orr_place_shapes(physics, &physics->awake_bodies);
+    take_arrivals(physics);
+    rebuild_all(physics);
+    physics->tallies.placed = true;
+}
+
 void orr_search_shapes(const orr_physics *physics, const orr_search *search) {
     for (int tier = ORR_RESTING; tier < ORR_TIER_END; tier++) orr_tree_search(&physics->trees[tier], search);
 }
@@ -235,27 +242,31 @@ void orr_add_late_pair(const orr_physics *physics, orr_pair_kind kind, orr_pair 
     orr_each_feature(physics, pair.shape[0], &own, add_feature);
 }
 
-// False if it gave up at more than `most` pairs of dynamic shapes.
-static bool search_for_pairs(orr_physics *physics, uint32_t most) {
-    orr_pairs *lists = physics->work->pairs;
-    for (bool fitted = false; !fitted;) {
-        for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) lists[kind].count = 0;
-        orr_tree_job job = {physics, ORR_MOVING, .most_pairs = most};
-        for (; job.tier <= ORR_FRESH; job.tier++)
-            ORR_RUN_KERNEL(physics->host, orr_pairs_kernel, &job, orr_tree_twigs(&physics->trees[job.tier]),
-                           PAIRS_GRAIN);
-        if (job.pairs > most) return false;
-        // A list that was too short has counted what it needs.
-        fitted = true;
+// In the workers' order, which is roughly the tree's.
+static void collect_finds(orr_workspace *work) {
+    for (uint32_t worker = 0; worker < work->finds.count; worker++) {
         for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) {
-            uint32_t wanted = lists[kind].count;
-            if (wanted <= lists[kind].capacity) continue;
-            lists[kind].count = 0;
-            ORR_RESERVE(&lists[kind], wanted);
-            fitted = false;
+            orr_pairs *all = &work->pairs[kind], *own = &work->finds.items[worker].pairs[kind];
+            if (!own->count) continue;
+            ORR_RESERVE(all, (size_t)all->count + own->count);
+            memcpy(&all->items[all->count], own->items, own->count * sizeof *own->items);
+            all->count += own->count;
+            own->count = 0;
         }
     }
-    return true;
+}
+
+// False if it gave up at more than `most` pairs of dynamic shapes.
+static bool search_for_pairs(orr_physics *physics, uint32_t most) {
+    orr_workspace *work = physics->work;
+    while (work->finds.count + 1 < physics->host->workers) *ORR_APPEND(&work->finds) = (orr_finds){0};
+    for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) work->pairs[kind].count = 0;
+    orr_tree_job job = {physics, ORR_MOVING, .most_pairs = most};
+    for (; job.tier <= ORR_FRESH; job.tier++)
+        ORR_RUN_KERNEL(physics->host, orr_pairs_kernel, &job, orr_tree_twigs(&physics->trees[job.tier]),
+                       PAIRS_GRAIN);
+    collect_finds(work);
+    return job.pairs <= most;
 }
 
 void orr_find_pairs(orr_physics *physics) {

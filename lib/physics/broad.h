@@ -10,6 +10,8 @@ void orr_stir_shape(orr_physics *physics, uint32_t shape);
 
 // Places every awake shape and brings the trees up to date, unless nothing has changed since last time.
 void orr_refresh_trees(orr_physics *physics);
+// The same, but it builds them afresh, and leaves the fresh one empty.
+void orr_rebuild_trees(orr_physics *physics);
 // A search for all that a shape may meet on its expected path.
 orr_search orr_search_along(const orr_physics *physics, uint32_t shape, void (*visit)(void *, uint32_t),
                             void *context);

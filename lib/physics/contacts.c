@@ -17,7 +17,9 @@ static void count_if_solid(orr_physics *physics, const orr_contact *contact, int
     for (int side = 0; side < 2; side++) {
         orr_body *body = &physics->bodies.body[contact->body[side]];
         body->solid_contacts += (uint32_t)change;
-        if (!is_dynamic(physics, contact->body[1 - side])) body->fixed_contacts += (uint32_t)change;
+        if (is_dynamic(physics, contact->body[1 - side])) continue;
+        body->fixed_contacts += (uint32_t)change;
+        physics->tallies.fixed_contacts += (uint32_t)change;
     }
 }
 
@@ -36,7 +38,7 @@ uint32_t orr_add_contact(orr_physics *physics, const orr_contact *given, const o
     physics->contacts.manifold[slot] = *manifold;
     for (uint32_t side = 0; side < 2; side++) {
         contact->body[side] = physics->shapes.tag[contact->pair.shape[side]].body;
-        uint32_t *first = &physics->bodies.body[contact->body[side]].first_edge;
+        uint32_t *first = &physics->bodies.first_edge[contact->body[side]];
         if (*first) links[*first / 2].previous[*first % 2] = 2 * slot + side;
         links[slot].next[side] = *first;
         *first = 2 * slot + side;
@@ -45,33 +47,34 @@ uint32_t orr_add_contact(orr_physics *physics, const orr_contact *given, const o
     orr_mix_materials(physics, slot);
     orr_index_add(&physics->contact_index, orr_hash_pair(&contact->pair), slot);
     orr_list_contact(physics, slot);
+    physics->tallies.untidy_contacts += physics->tallies.untidy_contacts < UINT32_MAX;
     return slot;
 }
 
 void orr_remove_contact(orr_physics *physics, uint32_t slot) {
-    const orr_contact *contact = &physics->contacts.contact[slot];
+    orr_contact *contact = &physics->contacts.contact[slot];
     orr_contact_links *links = physics->contacts.links;
     for (int side = 0; side < 2; side++) {
         uint32_t next = links[slot].next[side], previous = links[slot].previous[side];
         if (next) links[next / 2].previous[next % 2] = previous;
         *(previous ? &links[previous / 2].next[previous % 2]
-                   : &physics->bodies.body[contact->body[side]].first_edge) = next;
+                   : &physics->bodies.first_edge[contact->body[side]]) = next;
     }
     count_if_solid(physics, contact, -1);
     set_lopsided(physics, slot, false);
     orr_set_colour(physics, slot, ORR_UNCOLOURED);
     orr_index_remove(&physics->contact_index, orr_hash_pair(&contact->pair), slot);
     orr_unlist_contact(physics, slot);
+    *contact = (orr_contact){0};
     orr_table_remove(&physics->contacts, slot);
 }
 
 void orr_mix_materials(orr_physics *physics, uint32_t slot) {
     const uint32_t *bodies = physics->contacts.contact[slot].body;
-    const orr_traits *a = &physics->bodies.traits[bodies[0]], *b = &physics->bodies.traits[bodies[1]];
+    const orr_traits *a = orr_traits_of(physics, bodies[0]), *b = orr_traits_of(physics, bodies[1]);
     physics->contacts.manifold[slot].friction = a->move || b->move ? 0 : w_sqrt(a->friction * b->friction);
     physics->contacts.manifold[slot].restitution = w_max(a->restitution, b->restitution);
-    float inverse_a = physics->bodies.inertia[bodies[0]].inverse_mass,
-          inverse_b = physics->bodies.inertia[bodies[1]].inverse_mass;
+    float inverse_a = a->inertia.inverse_mass, inverse_b = b->inertia.inverse_mass;
     float of_heavier = w_min(inverse_a, inverse_b);
     set_lopsided(physics, slot, of_heavier > 0 && w_max(inverse_a, inverse_b) > lopsided_ratio * of_heavier);
 }

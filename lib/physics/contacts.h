@@ -20,12 +20,8 @@ static inline uint32_t orr_find_contact(const orr_physics *physics, const orr_pa
 // Asks for what adding or removing the pair's contact will read. Those loops are serial and mostly wait.
 static inline void orr_prefetch_pair(const orr_physics *physics, const orr_pair *pair) {
     orr_index_prefetch(&physics->contact_index, orr_hash_pair(pair));
-    for (int side = 0; side < 2; side++) {
-        uint32_t body = physics->shapes.tag[pair->shape[side]].body;
-        __builtin_prefetch(&physics->bodies.body[body]);
-        __builtin_prefetch(&physics->bodies.traits[body].friction);
-        __builtin_prefetch(&physics->bodies.inertia[body]);
-    }
+    for (int side = 0; side < 2; side++)
+        __builtin_prefetch(&physics->bodies.body[physics->shapes.tag[pair->shape[side]].body]);
 }
 
 static inline bool orr_is_solved(const orr_contact *contact) {

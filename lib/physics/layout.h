@@ -3,13 +3,13 @@
 // No result depends on which slot an object has, or on the order of any list here. Wherever order could
 // matter (colouring new contacts, solving uncoloured ones, reporting touches), things are first sorted by
 // body id. That is what lets passes run on any number of threads and lanes, and a restored world, whose
-// slots differ, go on bit for bit.
+// slots differ, go on bit for bit. It also lets objects change slots between ticks: see tidying.h.
 #pragma once
 
 #include "base/geometry.h"
 #include "base/index.h"
 #include "base/runner.h"
-#include "base/table.h"
+#include "base/shelf.h"
 #include "orrery/body.h"
 #include "physics/mesh.h"
 #include "physics/tree.h"
@@ -51,25 +51,25 @@ typedef struct orr_extent {
 
 typedef struct orr_body {
     orr_id id;
-    uint32_t first_shape;
-    uint32_t first_edge; // of its list of contacts; see orr_contact_links
-    uint32_t awake_at;   // its place in the awake list plus one, or 0 if it rests
-    uint32_t colours;    // a bit for the colour of each of its contacts, if it is dynamic
+    uint32_t traits;   // its row on their shelf
+    uint32_t awake_at; // its place in the awake list plus one, or 0 if it rests
+    uint32_t colours;  // a bit for the colour of each of its contacts, if it is dynamic
     uint32_t solid_contacts;
     uint32_t fixed_contacts; // those of them with bodies that are not dynamic
     uint8_t motion;          // an orr_motion
     bool visited;            // by the search for islands; false between searches
 } orr_body;
 
-// What a body was given, kept as it was given. The hot fields above are worked out from it.
+// What a body was given, kept as it was given, and the mass that follows. Like bodies share one.
 typedef struct orr_traits {
+    orr_inertia inertia;
     float density, mass, friction, restitution, gravity_scale, scale;
     float damping[2], force[3], torque[3];
     uint32_t layer, mask;
     bool lock_rotation[3], trigger, events;
     bool compound;
-    uint8_t move; // an orr_move. Agents are frictionless and never asleep.
-    vec3s centre; // of mass, from the body's origin and in its frame
+    uint16_t move; // an orr_move. Agents are frictionless and never asleep.
+    vec3s centre;  // of mass, from the body's origin and in its frame
 } orr_traits;
 
 #define ORR_BODY_COLUMNS(X)                                                                                  \
@@ -80,8 +80,9 @@ typedef struct orr_traits {
     X(orr_inertia, inertia)                                                                                  \
     X(orr_extent, extent)                                                                                    \
     X(orr_body, body)                                                                                        \
-    X(uint32_t, mover) /* its index in the solver during a tick, or 0 if it touches nothing */               \
-    X(orr_traits, traits)
+    X(uint32_t, first_shape)                                                                                 \
+    X(uint32_t, first_edge) /* of its list of contacts; see orr_contact_links */                             \
+    X(uint32_t, mover)      /* its index in the solver during a tick, or 0 if it touches nothing */
 
 // Shapes
 
@@ -101,11 +102,15 @@ typedef struct orr_sweep {
     float skin;  // contacts are made this far ahead of touching
 } orr_sweep;
 
+// How a part, plane or mesh is fixed to its body. All other shapes share mount 0, at their bodies' centres.
 typedef struct orr_mount {
-    vec3s offset;       // from the body's centre of mass, in its frame
-    float swing_radius; // a sphere about the centre of mass has none, since turning changes nothing
+    vec3s offset; // from the body's centre of mass, in its frame
+    uint32_t mesh;
     versors rotation;
+    float given[4]; // a part's position, or a plane's equation
 } orr_mount;
+
+#define ORR_MOUNT_COLUMNS(X) X(orr_mount, rows)
 
 enum {
     ORR_SHAPE_AWAKE = 1 << 0,
@@ -127,11 +132,6 @@ typedef struct orr_shape_tag {
     uint8_t flags; // ORR_SHAPE_*
 } orr_shape_tag;
 
-typedef struct orr_shape_source {
-    float given[4]; // a part's position, or a plane's equation
-    uint32_t mesh;
-} orr_shape_source;
-
 // The broad phase keeps three trees, so that no change makes it rebuild much more than changed.
 typedef enum orr_tier { ORR_UNFILED, ORR_RESTING, ORR_MOVING, ORR_FRESH, ORR_TIER_END } orr_tier;
 
@@ -144,10 +144,9 @@ typedef struct orr_home {
     X(orr_solid, solid)                                                                                      \
     X(orr_sweep, sweep)                                                                                      \
     X(orr_bounds, bounds) /* hold it through its whole sweep */                                              \
-    X(orr_mount, mount)                                                                                      \
+    X(uint32_t, mount)                                                                                       \
     X(orr_shape_tag, tag)                                                                                    \
-    X(orr_home, home)                                                                                        \
-    X(orr_shape_source, source)
+    X(orr_home, home)
 
 static inline uint64_t orr_shape_order(orr_id body, uint32_t part) {
     return body * ORR_MAX_PARTS + part;
@@ -262,13 +261,16 @@ typedef struct orr_physics_settings {
 } orr_physics_settings;
 
 typedef struct orr_tallies {
-    uint32_t awake_shapes, torqued_bodies, trigger_shapes, lopsided_contacts;
+    uint32_t awake_shapes, torqued_bodies, trigger_shapes, lopsided_contacts, fixed_contacts;
     uint64_t dropped_overlaps; // in the last tick: see pileups.c
     bool settling;             // a body that is not dynamic may be ready to rest
     bool placed;               // the solids, bounds and trees show where everything is now
     // The broad phase rebuilds a tree once it has lost as much time to the old one as that costs.
     uint32_t holes[ORR_TIER_END];
     float moving_waste, resting_waste, sprawl_when_built;
+    // Memory is tidied by the same rule.
+    uint32_t untidy_contacts; // that have been made since
+    float body_disorder, contact_disorder;
 } orr_tallies;
 
 typedef struct orr_physics {
@@ -278,11 +280,14 @@ typedef struct orr_physics {
     ORR_TABLE(ORR_BODY_COLUMNS) bodies;
     ORR_TABLE(ORR_SHAPE_COLUMNS) shapes;
     ORR_TABLE(ORR_CONTACT_COLUMNS) contacts;
+    ORR_TABLE(ORR_MOUNT_COLUMNS) mounts;
+    ORR_SHELF(orr_traits) traits;
     orr_indices awake_bodies, awake_contacts;
     orr_index contact_index;
     orr_tree trees[ORR_TIER_END];
     orr_indices arrivals; // shapes that wait to be filed in a tree
     ORR_ARRAY(orr_mesh *) meshes;
+    orr_index mesh_index; // by name, of their places plus one
 
     // Lent by the owner
     const orr_host *host;
@@ -292,11 +297,25 @@ typedef struct orr_physics {
     struct orr_workspace *work; // no later tick's result depends on it
 } orr_physics;
 
+// It holds until a body is next added or changed.
+static inline const orr_traits *orr_traits_of(const orr_physics *physics, uint32_t body) {
+    return &physics->traits.rows[physics->bodies.body[body].traits];
+}
+
+static inline orr_mount *orr_mount_of(const orr_physics *physics, uint32_t shape) {
+    return &physics->mounts.rows[physics->shapes.mount[shape]];
+}
+
+// The radius that turning swings a shape's surface on. A sphere about the centre of mass has none.
+static inline float orr_swing_radius(const orr_mount *mount, const orr_solid *solid) {
+    return glms_vec3_norm(mount->offset) + glms_vec3_norm(solid->half);
+}
+
 // `edge / 2` is the contact, and `edge % 2` the body's side of it.
 #define ORR_EACH_CONTACT(edge, physics, slot)                                                                \
-    for (uint32_t edge = (physics)->bodies.body[slot].first_edge; edge;                                      \
+    for (uint32_t edge = (physics)->bodies.first_edge[slot]; edge;                                           \
          (edge) = (physics)->contacts.links[(edge) / 2].next[(edge) % 2])
 
 #define ORR_EACH_SHAPE(shape, physics, slot)                                                                 \
-    for (uint32_t shape = (physics)->bodies.body[slot].first_shape; shape;                                   \
+    for (uint32_t shape = (physics)->bodies.first_shape[slot]; shape;                                        \
          (shape) = (physics)->shapes.tag[shape].next)

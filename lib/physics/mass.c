@@ -27,33 +27,32 @@ static vec3s centre_of_mass(const orr_physics *physics, uint32_t slot) {
     ORR_EACH_SHAPE(shape, physics, slot) {
         double own = bulk_of(physics->shapes.tag[shape].type, &physics->shapes.solid[shape]).volume;
         volume += own;
-        for (int axis = 0; axis < 3; axis++) sum[axis] += own * physics->shapes.source[shape].given[axis];
+        for (int axis = 0; axis < 3; axis++) sum[axis] += own * orr_mount_of(physics, shape)->given[axis];
     }
     return (vec3s){{(float)(sum[0] / volume), (float)(sum[1] / volume), (float)(sum[2] / volume)}};
 }
 
-void orr_balance_body(orr_physics *physics, uint32_t slot) {
-    orr_traits *traits = &physics->bodies.traits[slot];
-    if (traits->compound) traits->centre = centre_of_mass(physics, slot);
+vec3s orr_balance_body(orr_physics *physics, uint32_t slot, bool compound) {
+    vec3s centre = compound ? centre_of_mass(physics, slot) : (vec3s){0};
     orr_extent *extent = &physics->bodies.extent[slot];
     extent->thickness = ORR_FAR;
     ORR_EACH_SHAPE(shape, physics, slot) {
         const orr_solid *solid = &physics->shapes.solid[shape];
-        orr_mount *mount = &physics->shapes.mount[shape];
-        mount->offset = glms_vec3_sub(mount->offset, traits->centre);
-        mount->swing_radius = glms_vec3_norm(mount->offset) + glms_vec3_norm(solid->half);
-        extent->reach = w_max(extent->reach, mount->swing_radius + solid->radius);
+        orr_mount *mount = orr_mount_of(physics, shape);
+        if (compound) mount->offset = glms_vec3_sub(mount->offset, centre);
+        extent->reach = w_max(extent->reach, orr_swing_radius(mount, solid) + solid->radius);
         if (physics->shapes.tag[shape].type >= ORR_PLANE) continue;
         vec3s half = orr_turned_half(mount->rotation, solid->half);
         vec3s out = {{w_abs(mount->offset.x) + half.x, 0, w_abs(mount->offset.z) + half.z}};
         extent->girth = w_max(extent->girth, glms_vec3_norm(out) + solid->radius);
         extent->thickness = w_min(extent->thickness, orr_solid_thickness(solid));
     }
+    return centre;
 }
 
 // Adds a shape's inertia about the body's centre of mass, and gives its volume.
 static double add_inertia(const orr_physics *physics, uint32_t shape, double tensor[3][3]) {
-    const orr_mount *mount = &physics->shapes.mount[shape];
+    const orr_mount *mount = orr_mount_of(physics, shape);
     bulk own = bulk_of(physics->shapes.tag[shape].type, &physics->shapes.solid[shape]);
     for (int k = 0; k < 3; k++) {
         vec3s axis = {0};
@@ -85,9 +84,8 @@ static void factor(double tensor[3][3], double density, orr_inertia *inertia) {
                               (float)(-scale * c21 / (c11 * c22))}};
 }
 
-void orr_update_inertia(orr_physics *physics, uint32_t slot) {
-    const orr_traits *traits = &physics->bodies.traits[slot];
-    orr_inertia *inertia = &physics->bodies.inertia[slot];
+void orr_find_inertia(const orr_physics *physics, uint32_t slot, orr_traits *traits) {
+    orr_inertia *inertia = &traits->inertia;
     *inertia = (orr_inertia){0};
     if (physics->bodies.body[slot].motion != ORR_DYNAMIC) return;
     double tensor[3][3] = {{0}}, volume = 0;
@@ -101,7 +99,7 @@ void orr_update_inertia(orr_physics *physics, uint32_t slot) {
 }
 
 void orr_update_pull(orr_physics *physics, uint32_t slot) {
-    const orr_traits *traits = &physics->bodies.traits[slot];
+    const orr_traits *traits = orr_traits_of(physics, slot);
     vec3s *pull = &physics->bodies.pull[slot].acceleration;
     *pull = (vec3s){0};
     if (physics->bodies.body[slot].motion != ORR_DYNAMIC) return;
@@ -109,12 +107,12 @@ void orr_update_pull(orr_physics *physics, uint32_t slot) {
     float most = 2 * (float)ORR_MAX_SPEED / physics->settings.dt;
     vec3s gravity =
         glms_vec3_scale(physics->settings.gravity, traits->move == ORR_FLY ? 0 : traits->gravity_scale);
-    *pull = glms_vec3_clamp(
-        orr_along(gravity, orr_vec3(traits->force), physics->bodies.inertia[slot].inverse_mass), -most, most);
+    *pull = glms_vec3_clamp(orr_along(gravity, orr_vec3(traits->force), traits->inertia.inverse_mass), -most,
+                            most);
 }
 
 vec3s orr_spin_from(const orr_physics *physics, uint32_t slot, vec3s angular_impulse) {
-    const orr_inertia *inertia = &physics->bodies.inertia[slot];
+    const orr_inertia *inertia = &orr_traits_of(physics, slot)->inertia;
     versors rotation = physics->bodies.rotation[slot].quaternion;
     vec3s d = inertia->diagonal, b = inertia->below;
     vec3s local = orr_unrotate(rotation, glms_vec3_mul(angular_impulse, inertia->freedom));

@@ -1,6 +1,7 @@
 // Making, copying and freeing the physics as a whole.
 #include "physics/physics.h"
 
+#include "base/hash.h"
 #include "physics/mass.h"
 #include "physics/workspace.h"
 
@@ -9,7 +10,8 @@ enum { SUBSTEP_HZ = 240, FEWEST_SUBSTEPS = 2 };
 
 // Every table and array of the state. Copying and freeing both work from these two lists.
 #define STATE_TABLES(X)                                                                                      \
-    X(bodies, ORR_BODY_COLUMNS) X(shapes, ORR_SHAPE_COLUMNS) X(contacts, ORR_CONTACT_COLUMNS)
+    X(bodies, ORR_BODY_COLUMNS)                                                                              \
+    X(shapes, ORR_SHAPE_COLUMNS) X(contacts, ORR_CONTACT_COLUMNS) X(mounts, ORR_MOUNT_COLUMNS)
 #define STATE_ARRAYS(X) X(awake_bodies) X(awake_contacts) X(arrivals) X(meshes)
 
 void orr_physics_init(orr_physics *physics, const orr_host *host, void (*on_touch)(void *, const orr_touch *),
@@ -20,6 +22,8 @@ void orr_physics_init(orr_physics *physics, const orr_host *host, void (*on_touc
     physics->work = orr_alloc(sizeof *physics->work);
 #define INIT(name, COLUMNS) orr_table_init(&physics->name, ORR_COLUMNS(COLUMNS));
     STATE_TABLES(INIT)
+    ORR_SHELF_INIT(&physics->traits);
+    physics->mounts.rows[0].rotation.w = 1;
     // Shape 0 fills the holes in the trees.
     physics->shapes.bounds[0] = ORR_EMPTY_BOUNDS;
 }
@@ -49,6 +53,8 @@ void orr_physics_copy(orr_physics *to, const orr_physics *from) {
 #define COPY_ARRAY(name) ORR_ASSIGN(&to->name, &from->name);
     STATE_TABLES(COPY_TABLE)
     STATE_ARRAYS(COPY_ARRAY)
+    ORR_SHELF_COPY(&to->traits, &from->traits);
+    orr_index_copy(&to->mesh_index, &from->mesh_index);
     orr_index_copy(&to->contact_index, &from->contact_index);
     for (int tier = 0; tier < ORR_TIER_END; tier++) orr_tree_copy(&to->trees[tier], &from->trees[tier]);
     for (uint32_t i = 0; i < to->meshes.count; i++) orr_mesh_retain(to->meshes.items[i]);
@@ -68,8 +74,13 @@ static void free_workspace(orr_workspace *work) {
         work->displacement.items, work->response.items, work->buckets.items,  work->strained.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
     for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) orr_free(work->pairs[kind].items);
+    for (uint32_t i = 0; i < work->finds.count; i++)
+        for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++)
+            orr_free(work->finds.items[i].pairs[kind].items);
+    orr_free(work->finds.items);
     orr_sorter_free(&work->sorter);
     orr_sorter_free(&work->next_moving);
+    orr_arrangement_free(&work->arrangement);
     free_batches(&work->coloured);
     free_batches(&work->uncoloured);
     orr_free(work);
@@ -81,6 +92,8 @@ void orr_physics_free(orr_physics *physics) {
 #define FREE_ARRAY(name) ORR_RELEASE_ARRAY(&physics->name);
     STATE_TABLES(FREE_TABLE)
     STATE_ARRAYS(FREE_ARRAY)
+    ORR_SHELF_FREE(&physics->traits);
+    orr_index_free(&physics->mesh_index);
     orr_index_free(&physics->contact_index);
     for (int tier = 0; tier < ORR_TIER_END; tier++) orr_tree_free(&physics->trees[tier]);
     free_workspace(physics->work);
@@ -88,10 +101,12 @@ void orr_physics_free(orr_physics *physics) {
 
 void orr_adopt_mesh(orr_physics *physics, orr_mesh *mesh) {
     *ORR_APPEND(&physics->meshes) = mesh;
+    orr_index_add(&physics->mesh_index, orr_hash_label(mesh->name), physics->meshes.count);
 }
 
 uint32_t orr_find_mesh(const orr_physics *physics, const char *name) {
-    for (uint32_t i = 0; i < physics->meshes.count; i++)
-        if (strcmp(physics->meshes.items[i]->name, name) == 0) return i;
+    uint32_t hash = orr_hash_label(name), probes = 0, number;
+    while ((number = orr_index_next(&physics->mesh_index, hash, &probes)))
+        if (strcmp(physics->meshes.items[number - 1]->name, name) == 0) return number - 1;
     return ORR_NONE;
 }

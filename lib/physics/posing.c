@@ -3,8 +3,8 @@
 
 orr_part_pose orr_part_pose_of(const orr_physics *physics, uint32_t shape) {
     orr_part_pose pose;
-    memcpy(pose.position, physics->shapes.source[shape].given, sizeof pose.position);
-    memcpy(pose.rotation, physics->shapes.mount[shape].rotation.raw, sizeof pose.rotation);
+    memcpy(pose.position, orr_mount_of(physics, shape)->given, sizeof pose.position);
+    memcpy(pose.rotation, orr_mount_of(physics, shape)->rotation.raw, sizeof pose.rotation);
     return pose;
 }
 
@@ -12,12 +12,11 @@ void orr_pose_parts(orr_physics *physics, uint32_t body, const orr_part_pose *po
     float reach = 0;
     ORR_EACH_SHAPE(shape, physics, body) {
         const orr_solid *solid = &physics->shapes.solid[shape];
-        orr_mount *mount = &physics->shapes.mount[shape];
-        memcpy(physics->shapes.source[shape].given, poses->position, sizeof poses->position);
-        mount->offset = glms_vec3_sub(orr_vec3(poses->position), physics->bodies.traits[body].centre);
+        orr_mount *mount = orr_mount_of(physics, shape);
+        memcpy(mount->given, poses->position, sizeof poses->position);
+        mount->offset = glms_vec3_sub(orr_vec3(poses->position), orr_traits_of(physics, body)->centre);
         mount->rotation = orr_unit_rotation(poses->rotation);
-        mount->swing_radius = glms_vec3_norm(mount->offset) + glms_vec3_norm(solid->half);
-        reach = w_max(reach, mount->swing_radius + solid->radius);
+        reach = w_max(reach, orr_swing_radius(mount, solid) + solid->radius);
         poses++;
     }
     physics->bodies.extent[body].reach = reach;

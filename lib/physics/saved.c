@@ -52,7 +52,7 @@ static bool is_possible(const orr_physics *physics, const header *head, const or
         return false;
     bool mesh = physics->shapes.tag[pair->shape[0]].type == ORR_MESH;
     uint32_t features =
-        mesh ? physics->meshes.items[physics->shapes.source[pair->shape[0]].mesh]->def.triangle_count : 1;
+        mesh ? physics->meshes.items[orr_mount_of(physics, pair->shape[0])->mesh]->def.triangle_count : 1;
     if (pair->feature >= features || head->colour > ORR_UNCOLOURED) return false;
     return kind == ORR_SENSOR_PAIR ? !head->points && head->colour == ORR_UNCOLOURED : head->points > 0;
 }

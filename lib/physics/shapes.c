@@ -10,26 +10,28 @@ static const float thickest_skin = 0.01F;
 
 static const versors no_rotation = {{0, 0, 0, 1}};
 
-static void attach(orr_physics *physics, uint32_t shape, const orr_part *part) {
+static void attach(orr_physics *physics, uint32_t shape, const orr_part *part, bool is_part) {
     orr_solid *solid = &physics->shapes.solid[shape];
-    orr_shape_source *source = &physics->shapes.source[shape];
-    orr_mount *mount = &physics->shapes.mount[shape];
     const orr_shape *given = &part->shape;
+    orr_mount mount = {.offset = orr_vec3(part->position), .rotation = orr_unit_rotation(part->rotation)};
     orr_plane plane = {0};
     solid->rotation = no_rotation;
-    memcpy(source->given, part->position, sizeof part->position);
-    *mount = (orr_mount){.offset = orr_vec3(part->position), .rotation = orr_unit_rotation(part->rotation)};
+    memcpy(mount.given, part->position, sizeof part->position);
     switch (given->type) {
     case ORR_CAPSULE: solid->half.y = given->half_length; // fall through
     case ORR_SPHERE: solid->radius = given->radius; break;
     case ORR_BOX: solid->half = orr_vec3(given->half_extents); break;
     case ORR_PLANE:
-        memcpy(source->given, given->plane, sizeof given->plane);
+        memcpy(mount.given, given->plane, sizeof given->plane);
         orr_plane_from_equation(given->plane, &plane);
         solid->half = plane.normal;
-        mount->offset = glms_vec3_scale(plane.normal, -plane.d);
+        mount.offset = glms_vec3_scale(plane.normal, -plane.d);
         break;
-    default: source->mesh = orr_find_mesh(physics, given->mesh);
+    default: mount.mesh = orr_find_mesh(physics, given->mesh);
+    }
+    if (is_part || given->type >= ORR_PLANE) {
+        physics->shapes.mount[shape] = orr_table_add(&physics->mounts, ORR_COLUMNS(ORR_MOUNT_COLUMNS));
+        *orr_mount_of(physics, shape) = mount;
     }
     physics->shapes.tag[shape].type = (uint8_t)given->type;
     physics->shapes.tag[shape].size = glms_vec3_norm(solid->half) + solid->radius;
@@ -41,15 +43,14 @@ void orr_attach_shapes(orr_physics *physics, uint32_t body, const orr_shape *sha
     orr_part whole = {.shape = *shape};
     memcpy(whole.rotation, no_rotation.raw, sizeof whole.rotation);
     bool compound = shape->type == ORR_COMPOUND;
-    physics->bodies.traits[body].compound = compound;
     // Last to first, so that the list ends up in the parts' order.
     for (uint32_t part = compound ? shape->part_count : 1; part-- > 0;) {
         uint32_t slot = orr_table_add(&physics->shapes, ORR_COLUMNS(ORR_SHAPE_COLUMNS));
-        orr_body *owner = &physics->bodies.body[body];
+        uint32_t *first = &physics->bodies.first_shape[body];
         physics->shapes.tag[slot] = (orr_shape_tag){
-            .order = orr_shape_order(owner->id, part), .body = body, .next = owner->first_shape};
-        owner->first_shape = slot;
-        attach(physics, slot, compound ? &shape->parts[part] : &whole);
+            .order = orr_shape_order(physics->bodies.body[body].id, part), .body = body, .next = *first};
+        *first = slot;
+        attach(physics, slot, compound ? &shape->parts[part] : &whole, compound);
         orr_file_shape(physics, slot);
     }
 }
@@ -66,12 +67,15 @@ void orr_detach_shapes(orr_physics *physics, uint32_t body) {
     ORR_EACH_SHAPE(shape, physics, body) {
         set_flags(physics, shape, 0);
         orr_unfile_shape(physics, shape);
+        if (physics->shapes.mount[shape]) orr_table_remove(&physics->mounts, physics->shapes.mount[shape]);
+        physics->shapes.tag[shape].body = 0;
         orr_table_remove(&physics->shapes, shape);
     }
+    physics->bodies.first_shape[body] = 0;
 }
 
 void orr_tag_shapes(orr_physics *physics, uint32_t body) {
-    const orr_traits *traits = &physics->bodies.traits[body];
+    const orr_traits *traits = orr_traits_of(physics, body);
     const orr_body *owner = &physics->bodies.body[body];
     int flags =
         (owner->awake_at ? ORR_SHAPE_AWAKE : 0) | (owner->motion == ORR_DYNAMIC ? ORR_SHAPE_DYNAMIC : 0) |
@@ -86,26 +90,25 @@ void orr_tag_shapes(orr_physics *physics, uint32_t body) {
 
 static orr_shape describe(const orr_physics *physics, uint32_t shape) {
     const orr_solid *solid = &physics->shapes.solid[shape];
-    const orr_shape_source *source = &physics->shapes.source[shape];
+    const orr_mount *mount = orr_mount_of(physics, shape);
     orr_shape given = {.type = physics->shapes.tag[shape].type, .radius = solid->radius};
     if (given.type == ORR_CAPSULE) given.half_length = solid->half.y;
     if (given.type == ORR_BOX) orr_put_vec3(given.half_extents, solid->half);
-    if (given.type == ORR_PLANE) memcpy(given.plane, source->given, sizeof given.plane);
-    if (given.type == ORR_MESH) given.mesh = physics->meshes.items[source->mesh]->name;
+    if (given.type == ORR_PLANE) memcpy(given.plane, mount->given, sizeof given.plane);
+    if (given.type == ORR_MESH) given.mesh = physics->meshes.items[mount->mesh]->name;
     return given;
 }
 
 orr_shape orr_describe_shapes(const orr_physics *physics, uint32_t body, orr_arena *arena) {
-    if (!physics->bodies.traits[body].compound)
-        return describe(physics, physics->bodies.body[body].first_shape);
+    if (!orr_traits_of(physics, body)->compound) return describe(physics, physics->bodies.first_shape[body]);
     uint32_t count = 0;
     ORR_EACH_SHAPE(shape, physics, body) count++;
     orr_part *parts = orr_arena_alloc(arena, count * sizeof *parts);
     ORR_EACH_SHAPE(shape, physics, body) {
         orr_part *part = &parts[orr_shape_part(physics, shape)];
         part->shape = describe(physics, shape);
-        memcpy(part->position, physics->shapes.source[shape].given, sizeof part->position);
-        memcpy(part->rotation, physics->shapes.mount[shape].rotation.raw, sizeof part->rotation);
+        memcpy(part->position, orr_mount_of(physics, shape)->given, sizeof part->position);
+        memcpy(part->rotation, orr_mount_of(physics, shape)->rotation.raw, sizeof part->rotation);
     }
     return (orr_shape){.type = ORR_COMPOUND, .parts = parts, .part_count = count};
 }

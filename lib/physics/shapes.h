@@ -36,8 +36,8 @@ vec3s orr_turned_half(versors rotation, vec3s half);
 
 // A mesh shape's triangles, and by how much they are scaled.
 static inline const orr_mesh *orr_mesh_of(const orr_physics *physics, uint32_t shape, float *scale) {
-    *scale = physics->bodies.traits[physics->shapes.tag[shape].body].scale;
-    return physics->meshes.items[physics->shapes.source[shape].mesh];
+    *scale = orr_traits_of(physics, physics->shapes.tag[shape].body)->scale;
+    return physics->meshes.items[orr_mount_of(physics, shape)->mesh];
 }
 
 // A vector from one point to another in two parts, which together are as exact as the points.

@@ -95,7 +95,7 @@ static bool is_motionless(const orr_velocity *velocity) {
 static bool is_drowsy(const orr_physics *physics, uint32_t slot) {
     return physics->bodies.body[slot].motion == ORR_DYNAMIC &&
            physics->bodies.extent[slot].still_seconds >= seconds_to_sleep &&
-           physics->bodies.traits[slot].move == ORR_NO_AGENT;
+           orr_traits_of(physics, slot)->move == ORR_NO_AGENT;
 }
 
 // Whether anything next to the body is awake and staying so.

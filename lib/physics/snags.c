@@ -168,6 +168,7 @@ static void mute_for_bodies(void *context, uint32_t begin, uint32_t end, uint32_
 }
 
 void orr_mute_snags(orr_physics *physics) {
+    if (physics->tallies.fixed_contacts < 2) return;
     ORR_RESERVE(&physics->work->surveys, physics->contacts.slots.end);
     orr_run(physics->host, mute_for_bodies, physics, physics->awake_bodies.count, SNAG_GRAIN);
 }

@@ -21,12 +21,7 @@ static void run_batches(orr_solver_job *job, orr_task task, orr_batches *batches
     orr_run(job->physics->host, task, job, end - first, CONTACT_GRAIN / orr_simd_lanes(batches->simd));
 }
 
-static void over_contacts(orr_solver_job *job, pass kernel) {
-    orr_workspace *work = job->physics->work;
-    run_batches(job, kernel.wide, &work->coloured, 0, work->coloured.list.count);
-    run_batches(job, kernel.narrow, &work->uncoloured, 0, work->uncoloured.list.count);
-}
-
+// Even a pass that could take them all at once goes this way, so that each thread meets the same batches.
 static void colour_by_colour(orr_solver_job *job, pass kernel) {
     orr_workspace *work = job->physics->work;
     job->batches = &work->uncoloured;
@@ -65,8 +60,7 @@ void orr_solve(orr_physics *physics) {
     orr_solver_job job = {.physics = physics,
                           .substep = physics->settings.dt / (float)physics->settings.substeps};
     over_movers(PASS(&job, orr_begin_movers_kernel));
-    over_contacts(PASS(&job, orr_prepare_kernel));
-    colour_by_colour(PASS(&job, orr_warm_start_kernel));
+    colour_by_colour(PASS(&job, orr_prepare_kernel));
     for (uint32_t substep = 1; substep <= physics->settings.substeps; substep++) {
         job.elapsed = job.substep * (float)substep;
         if (substep > 1) over_movers(PASS(&job, orr_repeat_substep_kernel));
@@ -75,9 +69,9 @@ void orr_solve(orr_physics *physics) {
         in_rounds(PASS(&job, orr_relax_kernel));
     }
     if (any_bounce(&work->coloured) || any_bounce(&work->uncoloured)) {
-        over_contacts(PASS(&job, orr_absorb_kernel));
+        colour_by_colour(PASS(&job, orr_absorb_kernel));
         for (int round = 0; round < BOUNCE_ROUNDS; round++) colour_by_colour(PASS(&job, orr_bounce_kernel));
     }
-    over_contacts(PASS(&job, orr_store_kernel));
+    colour_by_colour(PASS(&job, orr_store_kernel));
     over_movers(PASS(&job, orr_end_movers_kernel));
 }

@@ -107,6 +107,10 @@ bool orr_sorter_advance(orr_sorter *sorter, const orr_host *host, uint64_t effor
     return !sorter->unsorted.count;
 }
 
+void orr_sorter_cancel(orr_sorter *sorter) {
+    sorter->entries.count = sorter->unsorted.count = 0;
+}
+
 void orr_sorter_free(orr_sorter *sorter) {
     ORR_RELEASE_ARRAY(&sorter->entries);
     ORR_RELEASE_ARRAY(&sorter->unsorted);

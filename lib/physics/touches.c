@@ -93,7 +93,7 @@ void orr_report_touches(orr_physics *physics) {
     orr_workspace *work = physics->work;
     orr_ranking *begins = &work->ranking, *ends = &work->second_ranking;
     orr_indices *news = &work->list;
-    begins->count = ends->count = news->count = 0;
+    begins->count = ends->count = 0;
     orr_run_filter(physics->host, keep_news, physics, &physics->awake_contacts, news);
     for (uint32_t i = 0; i < news->count; i++) {
         uint32_t slot = news->items[i];
@@ -127,6 +127,6 @@ void orr_end_contacts_of(orr_physics *physics, uint32_t body) {
         if (contact->flags & ORR_CONTACT_TOUCHING) orr_rank(physics, ends, &contact->pair, edge / 2);
     }
     set_all_touching(physics, ends, false);
-    while (physics->bodies.body[body].first_edge)
-        orr_remove_contact(physics, physics->bodies.body[body].first_edge / 2);
+    while (physics->bodies.first_edge[body])
+        orr_remove_contact(physics, physics->bodies.first_edge[body] / 2);
 }

@@ -57,6 +57,7 @@ typedef struct orr_sorter {
 
 void orr_sorter_start(orr_sorter *sorter);
 bool orr_sorter_advance(orr_sorter *sorter, const orr_host *host, uint64_t effort);
+void orr_sorter_cancel(orr_sorter *sorter);
 void orr_sorter_free(orr_sorter *sorter);
 
 // Lays out a tree for sorted entries. Follow it by filling every leaf, then fitting the branches.

@@ -77,7 +77,7 @@ static orr_change held_back(const orr_physics *physics, uint32_t body) {
     for (int round = 0; round < 2; round++) {
         path.against_static = round == 1;
         if (!sweep_body(&path, body)) continue;
-        if (physics->bodies.traits[body].compound) {
+        if (orr_traits_of(physics, body)->compound) {
             // Its parts move in arcs. With no turning they move in line, and can all be held back alike.
             path.motion.angular = (vec3s){0};
             if (!sweep_body(&path, body)) continue;

@@ -1,9 +1,15 @@
 // What the passes of one tick hand to each other. It is kept only so that a steady tick allocates nothing.
 #pragma once
 
+#include "base/arrangement.h"
 #include "physics/layout.h"
 
 typedef ORR_ARRAY(orr_pair) orr_pairs;
+
+// What one worker has found.
+typedef struct orr_finds {
+    _Alignas(64) orr_pairs pairs[ORR_PAIR_KIND_COUNT];
+} orr_finds;
 
 typedef struct orr_new_contact {
     orr_manifold manifold;
@@ -43,7 +49,8 @@ typedef struct orr_response {
 
 // As many contacts as there are lanes, all of one colour and with one number of points.
 typedef struct orr_batch {
-    uint32_t offset; // of its constraints, in wide floats
+    uint32_t offset;     // of its constraints, in wide floats
+    uint32_t first_lane; // among the contacts
     uint8_t points;
     bool one_sided; // A is no mover in any of them, as when things lie on a level
     bool bounces;
@@ -76,6 +83,7 @@ typedef struct orr_survey {
 
 typedef struct orr_workspace {
     orr_pairs pairs[ORR_PAIR_KIND_COUNT];
+    ORR_ARRAY(orr_finds) finds; // for each worker but the first, which adds to those
     ORR_ARRAY(orr_new_contact) new_contacts;
     ORR_ARRAY(orr_sensed) sensed;
     ORR_ARRAY(orr_survey) surveys; // by contact
@@ -83,6 +91,7 @@ typedef struct orr_workspace {
     orr_ranking piled; // the shapes of pile-ups, by cell
     // The second is the one thing here that outlasts a tick. Any list of shapes would do for it.
     orr_sorter sorter, next_moving;
+    orr_arrangement arrangement;
     orr_indices list;
     orr_indices deflected; // bodies that the solver knocked well off their expected path
     orr_indices strays;    // bodies that left the world

@@ -77,7 +77,7 @@ static uint64_t pairs_by_brute_force(const orr_physics *physics) {
     const orr_body *bodies = physics->bodies.body;
     for (uint32_t i = 1; i < physics->bodies.slots.end; i++) {
         for (uint32_t j = 1; j < i && bodies[i].id; j++) {
-            uint32_t a = bodies[i].first_shape, b = bodies[j].first_shape;
+            uint32_t a = physics->bodies.first_shape[i], b = physics->bodies.first_shape[j];
             bool matters = (bodies[i].awake_at || bodies[j].awake_at) &&
                            (bodies[i].motion != ORR_STATIC || bodies[j].motion != ORR_STATIC);
             if (b && matters && bounds_overlap(&physics->shapes.bounds[a], &physics->shapes.bounds[b]))

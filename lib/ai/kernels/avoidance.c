@@ -31,7 +31,7 @@ typedef struct wide_agents {
     wide4 errand;
     wide rate; // 1 / its horizon
     wmask in_throng;
-    wide seconds; // since its last glance
+    wide seconds, ease, holding, most_change; // see orr_glancer
 } wide_agents;
 
 W_INLINE wide3 keep_within(wide3 velocity, wide4 limit) {
@@ -123,25 +123,47 @@ W_INLINE wide next_impatience(const wide_agents *own, wide3 velocity) {
     return w_keep(next > 1e-4F, next);
 }
 
-W_INLINE void answer(const orr_crowd *crowd, const neighbours *found, wide4 wish, wide finding) {
-    orr_row rows[ORR_LANES];
-    float findings[ORR_LANES];
-    w_to_rows(wish, rows);
-    w_store(findings, finding);
+W_INLINE wide finding_of(const wide_agents *own, wide3 velocity, wmask in_company, wmask wary) {
+    // One that holds the velocity that it has must get the new one in this tick.
+    wide3 change = w3_sub(velocity, own->velocity.v);
+    wary |= (own->holding == (float)ORR_WARY) |
+            (in_company & (w3_dot(change, change) > own->most_change * own->most_change));
+    return w_select(wary, w_all(ORR_WARY), w_select(in_company, own->holding, w_all(ORR_ALONE)));
+}
+
+W_INLINE void answer(const orr_ai *ai, const neighbours *found, wide3 velocity, wide4 glance) {
+    orr_row wishes[ORR_LANES], glances[ORR_LANES];
+    w_to_rows((wide4){velocity, found->outlook.w}, wishes);
+    w_to_rows(glance, glances);
     ORR_EACH_BIT(lane, found->own_lanes) {
-        orr_member *member = &crowd->members.items[found->own[lane]];
-        *(orr_loose_row *)&member->wish = rows[lane];
-        member->finding = findings[lane];
+        uint32_t agent = orr_agent_in_crowd(ai, found->own[lane]);
+        *(orr_loose_row *)&ai->wishes.items[agent] = wishes[lane];
+        *(orr_loose_row *)&ai->agents.glance[agent] = glances[lane];
     }
+}
+
+// Zero in a lane that does not glance. It also asks for the memory that the answers will go to.
+W_INLINE wide4 read_glancers(const orr_ai *ai, const neighbours *found) {
+    orr_row rows[ORR_LANES] = {0};
+    ORR_EACH_BIT(lane, found->own_lanes) {
+        uint32_t agent = orr_agent_in_crowd(ai, found->own[lane]);
+        rows[lane] = *(const orr_loose_row *)&ai->crowd.glancers.items[found->own[lane]];
+        __builtin_prefetch(&ai->wishes.items[agent], 1);
+        __builtin_prefetch(&ai->agents.glance[agent], 1);
+    }
+    return w_from_rows(rows);
 }
 
 static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
     const orr_crowd *crowd = &ai->crowd;
-    float seconds[ORR_LANES] = {0};
-    ORR_EACH_BIT(lane, found->own_lanes) seconds[lane] = crowd->seconds.items[found->own[lane]];
+    wide4 glancer = read_glancers(ai, found);
     wide_agents own = {W_GATHER(crowd->members.items, wish, found->own),
                        W_GATHER(crowd->members.items, velocity, found->own),
-                       .rate = w_inverse(found->outlook.v.y), .seconds = w_load(seconds)};
+                       .rate = w_inverse(found->outlook.v.y),
+                       .seconds = glancer.v.x,
+                       .ease = glancer.v.y,
+                       .holding = glancer.v.z,
+                       .most_change = glancer.w};
     if (crowd->mixed) {
         own.identity = W_GATHER(crowd->identities.items, half_height, found->own);
         own.errand = W_GATHER(crowd->identities.items, lift, found->own);
@@ -178,8 +200,8 @@ static void avoid(orr_ai *ai, const neighbours *found, uint32_t worker) {
     velocity = w3_add(w3_limit(velocity, found->outlook.v.z), w3_zero());
     wide impatience = next_impatience(&own, velocity);
     wmask wary = w_lanes_in(near_lanes) | (w_not(in_company) & (impatience > veering_impatience));
-    answer(crowd, found, (wide4){velocity, impatience},
-           w_select(wary, w_all(ORR_WARY), w_select(in_company, w_all(ORR_HOLDING), w_all(ORR_ALONE))));
+    answer(ai, found, velocity,
+           (wide4){{impatience, own.ease, w_all(0)}, finding_of(&own, velocity, in_company, wary)});
 }
 
 void ORR_KERNEL(orr_avoidance_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

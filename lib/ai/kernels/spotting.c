@@ -1,9 +1,9 @@
 // The two passes over every agent that come before a crowd is sorted. The first notes where each one is and
 // whether this is its tick to glance at its neighbours, and the second puts it in a strip and a column.
 #include "ai/glances.h"
+#include "base/filter.h"
 
-enum { RUN = 1024 }; // so many lengths in millimetres add up within 32 bits
-static const float longest_counted = 1000;
+static const float longest_counted = 1000; // so that a run of lengths in millimetres adds up within 32 bits
 
 typedef struct wide_extent {
     wide3 low, high;
@@ -14,7 +14,7 @@ typedef struct wide_extent {
 typedef struct batch {
     uint32_t agents[ORR_LANES], at, own_lanes;
     wide3 position;
-    wide4 limits, more_limits; // the first two rows
+    wide4 limits, more_limits; // their first two rows
 } batch;
 
 static wide gather_step_heights(const orr_ai *ai, const batch *lanes) {
@@ -81,12 +81,14 @@ W_INLINE uint32_t spot(orr_ai *ai, batch *lanes, wide_extent *all) {
     ORR_EACH_LANE(lane)
         rows[lane] = orr_row_between(&(orr_point){0}, orr_position_of(ai, lanes->agents[lane]));
     lanes->position = w_from_rows(rows).v;
-    lanes->limits = W_GATHER(ai->agents.limits, max_speed, lanes->agents);
-    lanes->more_limits = W_GATHER(ai->agents.limits, half_height, lanes->agents);
+    uint32_t limits[ORR_LANES];
+    w_limits_of(ai, lanes->agents, limits);
+    lanes->limits = W_GATHER(ai->limits.rows, max_speed, limits);
+    lanes->more_limits = W_GATHER(ai->limits.rows, half_height, limits);
     wide horizon = lanes->more_limits.v.y, outlook, finding = w_all(ORR_WARY);
     if (crowd->flocking) {
         float ranges[ORR_LANES];
-        ORR_EACH_LANE(lane) ranges[lane] = ai->agents.limits[lanes->agents[lane]].flock_range;
+        ORR_EACH_LANE(lane) ranges[lane] = orr_limits_of(ai, lanes->agents[lane])->flock_range;
         outlook = w_load(ranges);
     } else {
         outlook = w_keep(horizon > 0.0F, w_outlook(lanes->limits.v.z, lanes->limits.v.x, horizon));
@@ -102,12 +104,12 @@ W_INLINE uint32_t spot(orr_ai *ai, batch *lanes, wide_extent *all) {
 static void spot_run(orr_ai *ai, uint32_t begin, uint32_t end, uint32_t worker) {
     wide far = w_all(ORR_FAR);
     wide_extent all = {{far, far, far}, {-far, -far, -far}, .lowest_knees = far, .shortest = far};
-    uint32_t steerers[RUN], count = 0;
+    uint32_t steerers[ORR_FILTER_RUN], count = 0;
     for (uint32_t at = begin; at < end; at += ORR_LANES) {
         batch lanes;
         lanes.at = at;
         lanes.own_lanes = w_batch_bits(at, end);
-        w_next_batch(ai->list.items, at, end, lanes.agents);
+        w_next_batch(NULL, at, end, lanes.agents);
         uint32_t steers = spot(ai, &lanes, &all);
         ORR_EACH_LANE(lane) {
             steerers[count] = lanes.agents[lane];
@@ -115,24 +117,35 @@ static void spot_run(orr_ai *ai, uint32_t begin, uint32_t end, uint32_t worker) 
         }
     }
     add_to_extent(&all, &ai->crowd.extents.items[worker]);
-    memcpy(&ai->steerers.items[orr_claim(&ai->steerers.count, count)], steerers, count * sizeof *steerers);
+    memcpy(&ai->steerers.items[begin - 1], steerers, count * sizeof *steerers);
+    orr_picked(&ai->steerers, begin - 1, count);
 }
 
 void ORR_KERNEL(orr_spotting_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    for (uint32_t at = begin; at < end; at += RUN) spot_run(context, at, ORR_MIN(at + RUN, end), worker);
+    for (uint32_t at = begin; at < end; at += ORR_FILTER_RUN)
+        spot_run(context, at + 1, ORR_MIN(at + ORR_FILTER_RUN, end) + 1, worker);
 }
 
-void ORR_KERNEL(orr_entries_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
-    const orr_crowd *crowd = context;
-    for (uint32_t at = begin; at < end; at += ORR_LANES) {
+static void count_share(const orr_ai *ai, uint32_t share) {
+    const orr_crowd *crowd = &ai->crowd;
+    uint32_t *tallies = &crowd->tallies.items[(size_t)share * orr_strip_count(crowd)];
+    uint32_t end = orr_share_start(crowd->shares, share + 1) + 1;
+    for (uint32_t at = orr_share_start(crowd->shares, share) + 1; at < end; at += ORR_LANES) {
         wmask columns = w_column_at(crowd, w_load(&crowd->xs.items[at]) - (float)crowd->corner.x);
         wmask strips = w_strip_at(crowd, w_load(&crowd->zs.items[at]) - (float)crowd->corner.z);
-        w_store((float *)&crowd->cells.items[at], w_from_bits(columns | strips << ORR_COLUMN_BITS));
+        uint32_t *cells = &crowd->cells.items[at];
+        w_store((float *)cells, w_from_bits(columns | strips << ORR_COLUMN_BITS));
+        for (uint32_t lane = 0; lane < ORR_MIN(end - at, (uint32_t)ORR_LANES); lane++)
+            tallies[cells[lane] >> ORR_COLUMN_BITS]++;
         ORR_EACH_BIT(lane, w_bits(w_load(&crowd->outlooks.items[at]) > 0.0F) & w_batch_bits(at, end)) {
-            uint32_t *wanted = &crowd->wanted.items[crowd->cells.items[at + lane] >> ORR_COLUMN_BITS];
+            uint32_t *wanted = &crowd->wanted.items[cells[lane] >> ORR_COLUMN_BITS];
             if (!__atomic_load_n(wanted, __ATOMIC_RELAXED))
                 __atomic_store_n(wanted, ORR_STRIP_LOOKS, __ATOMIC_RELAXED);
         }
     }
+}
+
+void ORR_KERNEL(orr_entries_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    for (uint32_t share = begin; share < end; share++) count_share(context, share);
 }

@@ -94,7 +94,10 @@ void ORR_KERNEL(orr_steering_kernel)(void *context, uint32_t begin, uint32_t end
         batch lanes;
         float blends[ORR_LANES];
         lanes.count = ORR_MIN(end - at, (uint32_t)ORR_LANES);
-        w_next_batch(orr_steerers(ai)->items, at, end, lanes.agents);
+        if (ai->census.goals[ORR_AVOID])
+            w_next_batch(ai->steerers.items, at, end, lanes.agents);
+        else
+            w_next_batch(NULL, at + 1, end + 1, lanes.agents);
         ORR_EACH_LANE(lane) {
             uint32_t agent = lanes.agents[lane], count;
             lanes.next[lane] = orr_goals_of(ai, agent, &count);
@@ -102,7 +105,9 @@ void ORR_KERNEL(orr_steering_kernel)(void *context, uint32_t begin, uint32_t end
             blends[lane] = ai->agents.info[agent].blend;
             ai->wishes.items[agent] = (orr_wish){0};
         }
-        wide4 limits = W_GATHER(ai->agents.limits, max_speed, lanes.agents);
+        uint32_t limit_rows[ORR_LANES];
+        w_limits_of(ai, lanes.agents, limit_rows);
+        wide4 limits = W_GATHER(ai->limits.rows, max_speed, limit_rows);
         lanes.max_speed = limits.v.x;
         lanes.max_accel = limits.v.y;
         lanes.by_priority = w_load(blends) == (float)ORR_BY_PRIORITY;

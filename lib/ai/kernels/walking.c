@@ -42,7 +42,9 @@ static void walk(const orr_ai *ai, batch *lanes) {
     wide4 velocity = W_GATHER(physics->bodies.velocity, linear, bodies);
     wide4 own = W_GATHER(ai->agents.movement, gait.walk, agents),
           push = W_GATHER(ai->agents.movement, gait.push, agents);
-    wide4 limits = W_GATHER(ai->agents.limits, max_speed, agents);
+    uint32_t limit_rows[ORR_LANES];
+    w_limits_of(ai, agents, limit_rows);
+    wide4 limits = W_GATHER(ai->limits.rows, max_speed, limit_rows);
 
     // What only stopped the walk is no push: a walker that leans on a wall is not thrown back from it.
     wide3 shove = w3_sub(velocity.v, W_GATHER(ai->agents.movement, gait.given, agents).v);
@@ -83,10 +85,9 @@ void ORR_KERNEL(orr_walking_kernel)(void *context, uint32_t begin, uint32_t end,
     (void)worker;
     const orr_ai *ai = context;
     batch lanes = {0};
-    for (uint32_t at = begin; at < end; at++) {
-        uint32_t agent = ai->list.items[at];
+    for (uint32_t agent = begin + 1; agent <= end; agent++) {
         if (ai->agents.info[agent].move != ORR_CAR) lanes.agents[lanes.count++] = agent;
-        if (lanes.count == ORR_LANES || (lanes.count && at + 1 == end)) {
+        if (lanes.count == ORR_LANES || (lanes.count && agent == end)) {
             walk(ai, &lanes);
             lanes.count = 0;
         }

@@ -45,6 +45,10 @@ ORR_API bool orr_world_set_agent(orr_world *world, orr_id agent, const orr_agent
 // Adds a map's walls as one static body, unless it has none, and keeps `go_to` within its edges. Only once.
 ORR_API bool orr_world_add_map(orr_world *world, const orr_map_def *map, orr_error *error);
 
+// Puts what is near in the world near in memory, which makes ticks quicker and changes no result. A world
+// does so by itself from time to time; call this after adding many bodies, as loading a scene does.
+ORR_API void orr_world_tidy(orr_world *world);
+
 // One tick: applies the commands in order, then simulates. `outcomes` is NULL or has room for one a
 // command. Once a match has ended, a step refuses every command and the tick stays where it is.
 ORR_API void orr_world_step(orr_world *world, const orr_command *commands, size_t count,

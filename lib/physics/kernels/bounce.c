@@ -32,7 +32,7 @@ static wide fall_gain(const orr_physics *physics, wide_constraint c) {
 void ORR_KERNEL(orr_absorb_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_solver_job *job = context;
-    for (uint32_t index = begin; index < end; index++) {
+    for (uint32_t index = job->first + begin; index < job->first + end; index++) {
         if (!job->batches->list.items[index].bounces) continue;
         wide_constraint c = orr_constraint_of(job->batches, index);
         wide_movers movers = gather(job->physics->work->velocity.items, c.contact, false);
@@ -94,7 +94,7 @@ void ORR_KERNEL(orr_bounce_kernel)(void *context, uint32_t begin, uint32_t end, 
     orr_change *velocity = job->physics->work->velocity.items;
     for (uint32_t index = job->first + begin; index < job->first + end; index++) {
         if (!job->batches->list.items[index].bounces) continue;
-        const uint32_t *contacts = &job->batches->contacts.items[(size_t)index * ORR_LANES];
+        const uint32_t *contacts = orr_contacts_of(job->batches, index);
         wide_constraint constraint = orr_constraint_of(job->batches, index);
         wide_movers movers = gather(velocity, constraint.contact, false);
         bounce(W_GATHER(job->physics->contacts.manifold, offset, contacts).w, constraint, &movers);

@@ -70,6 +70,10 @@ W_INLINE wide_constraint orr_constraint_of(const orr_batches *batches, uint32_t 
                              batch.one_sided};
 }
 
+W_INLINE const uint32_t *orr_contacts_of(const orr_batches *batches, uint32_t index) {
+    return &batches->contacts.items[batches->list.items[index].first_lane];
+}
+
 // Finds the movers, and lays out the batches with room for their constraints.
 void orr_plan_batches(orr_physics *physics);
 
@@ -83,7 +87,7 @@ typedef struct orr_solver_job {
 } orr_solver_job;
 
 // Each of these works on a range of batches.
-ORR_DECLARE_KERNEL(orr_task_kernel, orr_prepare_kernel);
+ORR_DECLARE_KERNEL(orr_task_kernel, orr_prepare_kernel); // which warm-starts each while it is in the cache
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_warm_start_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_push_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_relax_kernel);

@@ -41,7 +41,9 @@ static void move(orr_physics *physics, const uint32_t *bodies, uint32_t own_lane
 // whole island awake. This stands in for the friction of the small patch that a real one rests on.
 static void calm_balls(orr_physics *physics, const uint32_t *bodies, wmask idle_balls) {
     if (!w_any(idle_balls)) return;
-    wide friction = W_GATHER(physics->bodies.traits, density, bodies).v.z;
+    float frictions[ORR_LANES];
+    ORR_EACH_LANE(lane) frictions[lane] = orr_traits_of(physics, bodies[lane])->friction;
+    wide friction = w_load(frictions);
     wide4 angular = W_GATHER(physics->bodies.velocity, angular, bodies);
     wide drag = w_keep(idle_balls, friction * (patch_drag * physics->settings.dt));
     W_SCATTER(physics->bodies.velocity, angular, bodies,

@@ -9,13 +9,14 @@ void ORR_KERNEL(orr_begin_movers_kernel)(void *context, uint32_t begin, uint32_t
     const orr_physics *physics = job->physics;
     orr_workspace *work = physics->work;
     for (uint32_t at = begin + 1; at <= end; at += ORR_LANES) {
-        uint32_t movers[ORR_LANES], bodies[ORR_LANES];
+        uint32_t movers[ORR_LANES], bodies[ORR_LANES], traits[ORR_LANES];
         w_next_batch(NULL, at, end + 1, movers);
         w_next_batch(work->movers.items, at, end + 1, bodies);
+        ORR_EACH_LANE(lane) traits[lane] = physics->bodies.body[bodies[lane]].traits;
         wide_axes axes = w_axes_of(W_GATHER(physics->bodies.rotation, quaternion, bodies));
-        wide4 diagonal = W_GATHER(physics->bodies.inertia, diagonal, bodies);
-        wide3 below = W_GATHER(physics->bodies.inertia, below, bodies).v;
-        wide3 freedom = W_GATHER(physics->bodies.inertia, freedom, bodies).v;
+        wide4 diagonal = W_GATHER(physics->traits.rows, inertia.diagonal, traits);
+        wide3 below = W_GATHER(physics->traits.rows, inertia.below, traits).v;
+        wide3 freedom = W_GATHER(physics->traits.rows, inertia.freedom, traits).v;
         wide3 x = w3_scale(axes.x, diagonal.v.x),
               y = w3_along(w3_scale(axes.x, below.x), axes.y, diagonal.v.y);
         wide3 z = w_out_of_frame(&axes, (wide3){below.y, below.z, diagonal.v.z});

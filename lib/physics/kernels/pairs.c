@@ -4,31 +4,19 @@
 #include "physics/shapes.h"
 #include "physics/workspace.h"
 
-enum { HELD_PAIRS = 128, HELD_OVERLAPS = 1024 };
+enum { HELD_OVERLAPS = 1024 };
 
-// Pairs are held here and handed over in runs, so that threads seldom meet at the shared lists.
 typedef struct finder {
     orr_physics *physics;
     orr_tree_job *job;
+    orr_pairs *lists; // this worker's, by kind
     bool given_up;
     uint32_t overlap_count;
     uint32_t overlaps[HELD_OVERLAPS][2];
-    uint32_t held_count[ORR_PAIR_KIND_COUNT];
-    orr_pair held[ORR_PAIR_KIND_COUNT][HELD_PAIRS];
 } finder;
 
-static void hand_over(finder *found, orr_pair_kind kind) {
-    orr_pairs *list = &found->physics->work->pairs[kind];
-    uint32_t count = found->held_count[kind];
-    if (!count) return;
-    uint32_t at = orr_claim(&list->count, count);
-    if (at + count <= list->capacity) memcpy(&list->items[at], found->held[kind], count * sizeof(orr_pair));
-    found->held_count[kind] = 0;
-}
-
 W_INLINE void hold(finder *found, orr_pair_kind kind, orr_pair pair) {
-    found->held[kind][found->held_count[kind]++] = pair;
-    if (found->held_count[kind] == HELD_PAIRS) hand_over(found, kind);
+    *ORR_APPEND(&found->lists[kind]) = pair;
 }
 
 typedef struct wide_box {
@@ -211,7 +199,6 @@ static void descend(const seeker *from, uint32_t level, uint32_t index) {
 
 // Each twig meets itself, the later twigs of its tree, and the trees of earlier tiers: every pair once.
 void ORR_KERNEL(orr_pairs_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
     orr_tree_job *job = context;
     const orr_tree *trees = job->physics->trees;
     finder found;
@@ -219,7 +206,7 @@ void ORR_KERNEL(orr_pairs_kernel)(void *context, uint32_t begin, uint32_t end, u
     found.job = job;
     found.given_up = false;
     found.overlap_count = 0;
-    memset(found.held_count, 0, sizeof found.held_count);
+    found.lists = worker ? job->physics->work->finds.items[worker - 1].pairs : job->physics->work->pairs;
     for (uint32_t index = begin; index < end && !found.given_up; index++) {
         seeker from = {.found = &found, .own = twig_of(&trees[job->tier], index)};
         from.box = box_of_node(from.own.node);
@@ -231,5 +218,4 @@ void ORR_KERNEL(orr_pairs_kernel)(void *context, uint32_t begin, uint32_t end, u
         }
     }
     classify_overlaps(&found);
-    for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) hand_over(&found, kind);
 }

@@ -25,9 +25,11 @@ static void store_bounds(orr_physics *physics, const uint32_t *shapes, placed sh
 static void place(orr_physics *physics, const uint32_t *bodies, const uint32_t *shapes) {
     wide dt = w_all(physics->settings.dt);
     wide4 body_rotation = W_GATHER(physics->bodies.rotation, quaternion, bodies);
-    wide4 mount = W_GATHER(physics->shapes.mount, offset, shapes);
-    wide4 rotation = w_compose(body_rotation, W_GATHER(physics->shapes.mount, rotation, shapes));
-    wide4 lever = {w_rotate(body_rotation, mount.v), w_all(0)};
+    uint32_t mounts[ORR_LANES];
+    ORR_EACH_LANE(lane) mounts[lane] = physics->shapes.mount[shapes[lane]];
+    wide3 offset = W_GATHER(physics->mounts.rows, offset, mounts).v;
+    wide4 rotation = w_compose(body_rotation, W_GATHER(physics->mounts.rows, rotation, mounts));
+    wide4 lever = {w_rotate(body_rotation, offset), w_all(0)};
     orr_row rows[ORR_LANES];
     w_to_rows(lever, rows);
     ORR_EACH_LANE(lane)
@@ -38,14 +40,14 @@ static void place(orr_physics *physics, const uint32_t *bodies, const uint32_t *
     wide3 travel = w3_scale(W_GATHER(physics->bodies.velocity, linear, bodies).v, dt);
     travel = w3_along(travel, W_GATHER(physics->bodies.pull, acceleration, bodies).v,
                       w_all(orr_fall_factor(&physics->settings)));
+    wide4 size = W_GATHER(physics->shapes.solid, half, shapes);
     // A point moves no farther than its arc, nor than across its circle.
-    wide swing =
-        mount.w * w_min(w3_length(W_GATHER(physics->bodies.velocity, angular, bodies).v) * dt, w_all(2));
+    wide swing = (w3_length(offset) + w3_length(size.v)) *
+                 w_min(w3_length(W_GATHER(physics->bodies.velocity, angular, bodies).v) * dt, w_all(2));
     lever.w = W_GATHER(physics->shapes.sweep, lever, shapes).w;
     W_SCATTER(physics->shapes.sweep, travel, shapes, (wide4){travel, swing});
     W_SCATTER(physics->shapes.sweep, lever, shapes, lever);
 
-    wide4 size = W_GATHER(physics->shapes.solid, half, shapes);
     wide_axes axes = w_axes_of(rotation);
     axes = (wide_axes){w3_abs(axes.x), w3_abs(axes.y), w3_abs(axes.z)};
     wide padding = size.w + swing + lever.w;

@@ -121,9 +121,9 @@ static bool prepare(const orr_physics *physics, const uint32_t *contacts, wide_c
 }
 
 // Contacts lie all over memory, and the list says which come next.
-W_INLINE void prefetch_next(const orr_physics *physics, const uint32_t *contacts) {
+W_INLINE void prefetch(const orr_physics *physics, const uint32_t *contacts) {
     ORR_EACH_LANE(lane) {
-        uint32_t slot = contacts[ORR_LANES + lane];
+        uint32_t slot = contacts[lane];
         __builtin_prefetch(&physics->contacts.contact[slot]);
         __builtin_prefetch(&physics->contacts.manifold[slot]);
         __builtin_prefetch(physics->contacts.manifold[slot].point);
@@ -131,13 +131,14 @@ W_INLINE void prefetch_next(const orr_physics *physics, const uint32_t *contacts
 }
 
 void ORR_KERNEL(orr_prepare_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    (void)worker;
     const orr_solver_job *job = context;
-    for (uint32_t index = begin; index < end; index++) {
-        const uint32_t *contacts = &job->batches->contacts.items[(size_t)index * ORR_LANES];
-        if (index + 1 < end) prefetch_next(job->physics, contacts);
+    for (uint32_t at = begin; at < end; at++) {
+        uint32_t index = job->first + at;
+        const uint32_t *contacts = orr_contacts_of(job->batches, index);
+        if (at + 1 < end) prefetch(job->physics, orr_contacts_of(job->batches, index + 1));
         job->batches->list.items[index].bounces =
             prepare(job->physics, contacts, orr_constraint_of(job->batches, index));
+        ORR_KERNEL(orr_warm_start_kernel)(context, at, at + 1, worker);
     }
 }
 
@@ -171,9 +172,10 @@ static void store(orr_physics *physics, const uint32_t *contacts, wide_constrain
 void ORR_KERNEL(orr_store_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_solver_job *job = context;
-    for (uint32_t index = begin; index < end; index++) {
-        const uint32_t *contacts = &job->batches->contacts.items[(size_t)index * ORR_LANES];
-        if (index + 1 < end) prefetch_next(job->physics, contacts);
+    for (uint32_t at = begin; at < end; at++) {
+        uint32_t index = job->first + at;
+        const uint32_t *contacts = orr_contacts_of(job->batches, index);
+        if (at + 1 < end) prefetch(job->physics, orr_contacts_of(job->batches, index + 1));
         store(job->physics, contacts, orr_constraint_of(job->batches, index));
     }
 }
