@@ -6,7 +6,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-const program = resolve(process.env.ORRERY ?? "build/orrery");
+/** @import {Readable} from "node:stream" */
+
+export const program = resolve(process.env.ORRERY ?? "build/orrery");
 export const DEADLINE_MS = 90000;
 
 export const folder = mkdtempSync(join(tmpdir(), "orrery-web-"));
@@ -32,11 +34,18 @@ export const run = (...words) => execFileSync(program, words, { encoding: "utf8"
  * Starts `serve` or `replay`, and waits until it listens.
  * @param {string[]} words
  */
-export async function start(...words) {
+export function start(...words) {
   const listen = words.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
   const threads = words[0] === "serve" ? ["--threads", "1"] : [];
-  const child = spawn(program, [...words, ...threads, ...listen], { stdio: ["ignore", "pipe", "pipe"] });
-  const exited = once(child, "exit").then(() => running.delete(child));
+  return listening(spawn(program, [...words, ...threads, ...listen], { stdio: ["ignore", "pipe", "pipe"] }));
+}
+
+/**
+ * Waits until a daemon listens. Its `stop` gives the exit status.
+ * @param {import("node:child_process").ChildProcessByStdio<null, Readable, Readable>} child
+ */
+export async function listening(child) {
+  const exited = once(child, "exit").then(([status]) => (running.delete(child), status));
   running.add(child);
   let [output, log] = ["", ""];
   child.stderr.on("data", (text) => (log += text));
@@ -46,7 +55,7 @@ export async function start(...words) {
       const line = /listening on (\S+)\n/.exec((output += text));
       if (line) found(line[1]);
     });
-    exited.then(() => failed(new Error(`orrery ${words.join(" ")} stopped: ${log}`)));
+    exited.then(() => failed(new Error(`${child.spawnargs.join(" ")} stopped: ${log}`)));
   });
   const stop = (/** @type {NodeJS.Signals} */ signal = "SIGTERM") => (child.kill(signal), exited);
   return { address, url: `http://${address}/`, stop };
