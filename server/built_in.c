@@ -34,9 +34,8 @@ bool built_in_open(const char *name, orr_bundle *bundle) {
 }
 
 orr_bytes built_in_file(const char *name) {
-    for (const embedded_file *file = built_in_scenes; file->name; file++)
-        if (strcmp(file->name, name) == 0) return bytes_of(file);
-    return (orr_bytes){0};
+    const embedded_file *file = embedded_find(built_in_scenes, name);
+    return file ? bytes_of(file) : (orr_bytes){0};
 }
 
 bool built_in_name(size_t index, char name[64]) {

@@ -52,6 +52,7 @@ static setting *find_setting(const invocation *self, const char *argument, orr_e
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
     orr_guess guess = {.wrong = name};
+    orr_guess_offer(&guess, "--help");
     for (uint32_t i = 0; i < self->settings.count; i++) {
         const char *key = self->settings.items[i].flag->field.key;
         if (strcmp(key, name) == 0) return &self->settings.items[i];

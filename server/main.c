@@ -3,9 +3,11 @@
 #include "server/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 // The Makefile defines SUBCOMMANDS as SUBCOMMAND(name) for each file in server/commands.
 #define SUBCOMMAND(name) extern const subcommand name##_subcommand;
@@ -14,7 +16,15 @@ SUBCOMMANDS
 #define SUBCOMMAND(name) &name##_subcommand,
 static const subcommand *const subcommands[] = {SUBCOMMANDS NULL};
 
+// A file or a socket would take the number of a standard stream that is closed, and be sent its output; and
+// libuv aborts on closing such a number. Each is opened the wrong way round, so that using it still fails.
+static void hold_standard_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int count, char **arguments) {
+    hold_standard_streams();
     // A file that outgrows its quota is then a write error like any other.
     signal(SIGXFSZ, SIG_IGN);
     exit_status status = run_command_line(subcommands, arguments + (count > 0));

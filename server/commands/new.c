@@ -5,10 +5,11 @@
 #include "server/output.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { MAX_NAME_BYTES = 64 };
+enum { MAX_NAME_BYTES = 64, MAX_SHOWN_BYTES = 2 * PATH_MAX };
 
 static const char *const games[] = {"shooter", "fighter", "race", NULL};
 static const char *const editor_files[] = {"orrery.d.lua", ".luarc.json", NULL};
@@ -111,15 +112,24 @@ static bool write_project(project *self, const char *game, orr_error *error) {
     return good;
 }
 
-static void print_result(project *self, bool json) {
-    const char *stem = joined(self, self->folder, "/", self->name);
-    if (!json) {
-        const char *quote = strpbrk(stem, " '&()*;<>?[]|") ? "\"" : "";
-        printf("Made %s. Its rules are in %s.lua. To play it, and reload it whenever you save:\n\n"
-               "    orrery serve %s%s.json%s --watch\n",
-               self->folder, stem, quote, stem, quote);
-        return;
-    }
+// As one word of a shell's, whatever is in it.
+static void print_word(const char *text) {
+    bool is_plain = !strpbrk(text, " !\"#$&'()*;<>?[\\]^`{|}~");
+    if (!is_plain) putchar('\'');
+    for (; *text; text++) printf(*text == '\'' ? "'\\''" : "%c", *text);
+    if (!is_plain) putchar('\'');
+}
+
+static void print_advice(project *self, const char *stem) {
+    char shown[MAX_SHOWN_BYTES];
+    orr_escape(shown, sizeof shown, stem);
+    printf("Made a game, whose rules are in %s.lua. To play it, and reload it whenever you save:\n\n", shown);
+    printf("    orrery serve ");
+    print_word(joined(self, shown, ".json", ""));
+    printf(" --watch\n");
+}
+
+static void print_paths(project *self, const char *stem) {
     json_result result;
     orr_writer *writer = result_open(&result);
     orr_write_string(orr_key(writer, "scene"), joined(self, stem, ".json", ""));
@@ -135,7 +145,7 @@ static exit_status new_main(const void *options, const char *const *operands) {
                 (mkdir(self.folder, 0777) == 0 || refuse_path(self.folder, &error));
     if (good) *ORR_APPEND(&self.made) = self.folder;
     good = good && write_project(&self, games[given->from], &error);
-    if (good) print_result(&self, given->json);
+    if (good) (given->json ? print_paths : print_advice)(&self, joined(&self, self.folder, "/", self.name));
     // Half a project would stand in the way of a second try.
     while (!good && self.made.count > 0) remove(self.made.items[--self.made.count]);
     ORR_RELEASE_ARRAY(&self.made);

@@ -2,6 +2,7 @@
 #include "server/watch.h"
 #include "tests/rules/game.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,6 +37,17 @@ Test(project, a_new_one_overwrites_nothing_and_a_failure_leaves_nothing) {
     expect_refusal(ARGUMENTS("new", scratch_path("x"), "--from", "racer"), "'race'");
     expect_refusal(ARGUMENTS("new", scratch_path("orrery.d")), "orrery.d.lua: it exists already");
     cr_expect_neq(access(scratch_path("orrery.d"), F_OK), 0);
+}
+
+Test(project, the_command_that_new_prints_names_the_scene_to_a_shell) {
+    const char *const names[] = {"plain", "it's $HOME `id` *", "a;b #c {d,e}!"};
+    for (size_t i = 0; i < ORR_COUNT_OF(names); i++) {
+        const char *advice =
+            strstr(run_program(ARGUMENTS("new", scratch_path(names[i]))).out, "    orrery serve");
+        cr_assert_not_null(advice);
+        const char *script = text_of("orrery() { [ $# = 3 ] && [ -f \"$2\" ]; }\n%s", advice);
+        cr_expect_eq(system(script), 0, "%s", advice); // NOLINT(cert-env33-c): the shell is the judge
+    }
 }
 
 Test(project, the_stubs_have_every_function_and_hook) {
