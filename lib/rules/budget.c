@@ -89,7 +89,8 @@ void rules_grant(orr_rules *rules, int64_t steps) {
     rules->budget.steps_granted += steps;
 }
 
-// An allocator may raise no error, so it has the next instruction look at the budget.
+// An allocator may raise no error, so it has the next instruction look at the budget. Setting a hook is safe
+// at any moment: Lua's own interpreter does it from a signal handler.
 static void count_growth(orr_rules *rules, size_t growth, size_t size, bool is_string) {
     rules_budget *budget = &rules->budget;
     bool largest = size > 2 * budget->largest_block;

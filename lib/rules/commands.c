@@ -64,7 +64,7 @@ static void give(lua_State *lua, const command_form *form) {
         rules_build_entries(lua, index, &builder);
     }
     orr_command command;
-    if (!orr_read_command(builder.root, &command, NULL, &reading)) rules_raise(lua, "%s", error.message);
+    if (!orr_read_command(builder.root, &command, NULL, &reading)) rules_refuse_built(lua, &builder);
     rules_add_command(lua, &command, rules_here(lua));
 }
 

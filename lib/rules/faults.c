@@ -14,8 +14,11 @@ static rules_place place_of(const lua_Debug *function, int line) {
     return place;
 }
 
+// A limit can be passed anywhere, as just after table.unpack has filled the stack, so no room is taken for
+// granted here.
 rules_place rules_entry(lua_State *lua) {
     lua_Debug function;
+    if (!lua_checkstack(lua, 1)) return rules_of(lua)->script;
     if (rules_push_slot(lua, SLOT_ENTRY) != LUA_TFUNCTION) {
         lua_pop(lua, 1);
         return rules_of(lua)->script;
@@ -64,6 +67,13 @@ static void describe_fault(lua_State *lua, char *text, size_t capacity, const ch
     vsnprintf(text + length, capacity - (size_t)length, format, values); // NOLINT(clang-analyzer-valist.*)
 }
 
+static _Noreturn void raise_text(lua_State *lua, const char *text) {
+    luaL_checkstack(lua, 1, NULL);
+    lua_pushstring(lua, text);
+    lua_error(lua);
+    abort();
+}
+
 void rules_stop(lua_State *lua, orr_status status, const char *format, ...) {
     orr_rules *rules = rules_of(lua);
     char text[sizeof rules->fault.message];
@@ -75,8 +85,7 @@ void rules_stop(lua_State *lua, orr_status status, const char *format, ...) {
         rules_set_fault(rules, text);
         rules->fault.status = status;
     }
-    lua_error(lua);
-    abort();
+    raise_text(lua, text);
 }
 
 void rules_raise(lua_State *lua, const char *format, ...) {
@@ -85,9 +94,7 @@ void rules_raise(lua_State *lua, const char *format, ...) {
     va_start(values, format);
     describe_fault(lua, text, sizeof text, format, values);
     va_end(values);
-    lua_pushstring(lua, text);
-    lua_error(lua);
-    abort();
+    raise_text(lua, text);
 }
 
 void rules_note(orr_rules *rules, const char *text) {

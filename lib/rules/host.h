@@ -23,11 +23,12 @@ typedef enum rules_hook {
 } rules_hook;
 enum { HOOK_COUNT = ON_EVENT_TYPE + ORR_EVENT_TYPE_COUNT };
 
-// Where the host keeps its own values in Lua's registry.
+// Where the host keeps its own values in Lua's registry. Lua reserves the integer keys there, so each is used
+// as a light userdata.
 typedef enum rules_slot {
-    SLOT_GLOBALS = 8, // what is really in the globals, once they are constant
-    SLOT_CONSTANTS,   // the script's tables and functions by number, and their numbers by them
-    SLOT_LOCALS,      // for each top-level local: a function that has it, and its value
+    SLOT_GLOBALS,   // what is really in the globals, once they are constant
+    SLOT_CONSTANTS, // the script's tables and functions by number, and their numbers by them
+    SLOT_LOCALS,    // for each top-level local: a function that has it, and its value
     SLOT_MODULES,
     SLOT_ASSIGNED, // a set of names
     SLOT_ENTRY,    // the function that was last called
@@ -131,12 +132,16 @@ static inline orr_rules *rules_of(lua_State *lua) {
     return *(orr_rules **)lua_getextraspace(lua);
 }
 
+static inline void *rules_as_pointer(uintptr_t number) {
+    return (void *)number; // NOLINT(performance-no-int-to-ptr)
+}
+
 static inline int rules_push_slot(lua_State *lua, int slot) {
-    return lua_rawgeti(lua, LUA_REGISTRYINDEX, slot);
+    return lua_rawgetp(lua, LUA_REGISTRYINDEX, rules_as_pointer((uintptr_t)slot));
 }
 
 static inline void rules_pop_to_slot(lua_State *lua, int slot) {
-    lua_rawseti(lua, LUA_REGISTRYINDEX, slot);
+    lua_rawsetp(lua, LUA_REGISTRYINDEX, rules_as_pointer((uintptr_t)slot));
 }
 
 static inline void rules_push_ledger_to_change(lua_State *lua, int slot) {
@@ -146,7 +151,7 @@ static inline void rules_push_ledger_to_change(lua_State *lua, int slot) {
 
 // A body is a light userdata that holds its id, so it costs nothing and compares by value. Id 0 is `null`.
 static inline void rules_push_body(lua_State *lua, orr_id id) {
-    lua_pushlightuserdata(lua, (void *)(uintptr_t)id); // NOLINT(performance-no-int-to-ptr)
+    lua_pushlightuserdata(lua, rules_as_pointer(id));
 }
 
 static inline orr_id rules_to_body(lua_State *lua, int index) {
@@ -219,6 +224,8 @@ void rules_build(lua_State *lua, int index, orr_builder *builder);
 void rules_build_entries(lua_State *lua, int table, orr_builder *builder);
 void rules_build_value(lua_State *lua, orr_value value, orr_builder *builder);
 void rules_build_text(lua_State *lua, const char *text, orr_builder *builder);
+// Raises the error that reading the finished tree gave.
+_Noreturn void rules_refuse_built(lua_State *lua, const orr_builder *builder);
 void rules_push_value(lua_State *lua, const orr_value *value);
 // The same for the engine's own maps, in which ids become bodies and points become vectors.
 void rules_push_report(lua_State *lua, const orr_value *value);

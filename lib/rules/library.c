@@ -179,7 +179,7 @@ static void open_globals(lua_State *lua) {
                 ORR_WORDS("_VERSION", "assert", "error", "ipairs", "rawequal", "select", "tonumber", "type"),
                 NULL);
     lua_pushvalue(lua, -1);
-    rules_pop_to_slot(lua, LUA_RIDX_GLOBALS);
+    lua_rawseti(lua, LUA_REGISTRYINDEX, LUA_RIDX_GLOBALS);
     lua_pushvalue(lua, -1);
     lua_setfield(lua, -2, "_G");
     rules_push_body(lua, 0);

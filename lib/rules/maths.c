@@ -112,7 +112,8 @@ double rules_log_to_base(double x, double base) {
 }
 
 // Lua's ^ is an instruction that calls pow, and the only way to change that in a system's Lua is to define
-// pow: a program's own comes before libm's.
+// pow: a program's own comes before libm's. So every pow in the program is this one, which gives C's results
+// at the special cases but sets no errno. liborrery does not have this file, and leaves its users' pow alone.
 __attribute__((visibility("default"))) double pow(double x, double y) { // NOLINT(*-parameter-name)
     if (y == 0 || x == 1) return 1;
     if (isnan(x) || isnan(y)) return NAN;

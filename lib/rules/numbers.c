@@ -72,6 +72,7 @@ static int random_number(lua_State *lua) {
     }
     int last = lua_gettop(lua) == 1 ? 1 : 2;
     lua_Integer low = last == 1 ? 1 : luaL_checkinteger(lua, 1), high = luaL_checkinteger(lua, last);
+    if (last == 1 && high == 0) low = LUA_MININTEGER, high = LUA_MAXINTEGER;
     luaL_argcheck(lua, low <= high, last, "interval is empty");
     unsigned __int128 choices = (unsigned __int128)((uint64_t)high - (uint64_t)low) + 1;
     uint64_t chosen = (uint64_t)low + (uint64_t)(draw(rules) * choices >> 64U);

@@ -179,8 +179,7 @@ static int world_query(lua_State *lua) {
     orr_builder builder = {&reading, ORR_MAX_NESTING};
     rules_build(lua, 1, &builder);
     orr_query_def query;
-    if (!orr_read_struct(&orr_query_table, builder.root, &query, &reading))
-        rules_raise(lua, "%s", error.message);
+    if (!orr_read_struct(&orr_query_table, builder.root, &query, &reading)) rules_refuse_built(lua, &builder);
     rules_charge(lua, (uint64_t)STEPS_A_PROBE * orr_query_cost(&query));
     rules->answer.size = 0;
     orr_answer_query(rules->world, &query, NULL, &(orr_writer){&orr_packed, &rules->answer});

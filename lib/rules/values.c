@@ -14,6 +14,8 @@ static const char *const map_keys[] = {"props", "def", "agent", "bone_materials"
 static const char *const body_keys[] = {"a", "b", "body", "bodies", NULL};
 static const char *const vector_keys[] = {"point", "normal", NULL};
 
+static const char COMMA_HINT[] = "; a number needs a decimal point, not a comma";
+
 void rules_build_value(lua_State *lua, orr_value value, orr_builder *builder) {
     rules_charge(lua, STEPS_A_VALUE + value.count / BYTES_A_STEP);
     if (!orr_build(builder, value)) rules_raise(lua, "%s", builder->reading->error->message);
@@ -43,9 +45,10 @@ static void build_items(lua_State *lua, int contents, uint32_t first, bool is_ma
         if (is_map && key.type == LUA_TSTRING)
             rules_build_value(lua, (orr_value){ORR_STRING, (uint32_t)key.length, .text = key.text}, builder);
         else if (!is_index(&key, is_map ? 1 : i - first + 1))
-            rules_raise(
-                lua,
-                "a table is neither a list nor a map; expected keys from 1 with no gap, or else strings");
+            rules_raise(lua,
+                        "a table is neither a list nor a map; expected keys from 1 with no gap, or else "
+                        "strings%s",
+                        is_map ? COMMA_HINT : "");
         else if (is_map)
             rules_build_text(lua, "do", builder);
         rules_push_key(lua, &key);
@@ -101,6 +104,22 @@ void rules_build(lua_State *lua, int index, orr_builder *builder) {
     default: break;
     }
     rules_build_value(lua, value, builder);
+}
+
+// {sphere = 0,25} has 25 as its first item, which is taken for its `do`.
+static const orr_value *stray_number(const orr_value *value) {
+    if (value->type == ORR_NUMBER) return value->key && strcmp(value->key, "do") == 0 ? value : NULL;
+    const orr_value *stray = NULL;
+    if (value->type == ORR_MAP || value->type == ORR_LIST)
+        for (const orr_value *item = value->first; item && !stray; item = item->next)
+            stray = stray_number(item);
+    return stray;
+}
+
+void rules_refuse_built(lua_State *lua, const orr_builder *builder) {
+    const orr_value *stray = stray_number(builder->root);
+    if (stray) rules_raise(lua, "a table has %s among its keys%s", orr_describe(stray).text, COMMA_HINT);
+    rules_raise(lua, "%s", builder->reading->error->message);
 }
 
 static bool is_whole(double number) {

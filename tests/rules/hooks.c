@@ -141,6 +141,11 @@ Test(hooks, a_malformed_command_fails_at_its_line_and_a_refused_one_warns_once) 
     expect_text(fault_of("function on_start() world.spawn{sphere = 0 / 0} end"),
                 "\"sphere\" is not a number");
     expect_text(fault_of("function on_start() world.emit('x', {1, nil, 3}) end"), "neither a list nor a map");
+    const char *const commas[] = {"spawn{sphere = 0,25}", "spawn{sphere = 0,25, mass = 1,5}",
+                                  "set(1, {mass = 1,5})", "query{ray = {1, 0, 0}, sphere = 0,5}"};
+    for (size_t i = 0; i < ORR_COUNT_OF(commas); i++)
+        expect_text(fault_of(text_of("function on_start() world.%s end", commas[i])),
+                    "needs a decimal point");
     expect_text(fault_of("function on_start() local t = {} t[1] = t world.emit('x', t) end"),
                 "nesting is too deep");
     expect_text(fault_of("function on_start() world.set_props(nil, {}) end"), "body, id or name expected");

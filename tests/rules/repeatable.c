@@ -43,6 +43,10 @@ Test(repeatable, random_numbers_follow_the_seed_and_are_even) {
                    "n[d] + 1 end\n"
                    "print(math.min(table.unpack(n)) > 9600, math.max(table.unpack(n)) < 10400)",
                    "true true;");
+    expect_printed(
+        "local any, all = 0, -1 for _ = 1, 99 do local n = math.random(0) any, all = any | n, all & n end "
+        "print(any, all)",
+        "-1 0;");
 }
 
 static double between(uint64_t *seed, double low, double high) {
@@ -81,7 +85,8 @@ Test(repeatable, our_mathematics_agrees_with_long_double) {
                    "true 19683.0 3.0 3.0 true true;");
 }
 
-// libm's pow differs from ours now and then, and so would this sum.
+// libm's pow differs from ours now and then, and so would this sum. Which one Lua gets depends on how a
+// program is linked, so this asks the real one.
 Test(repeatable, the_power_operator_is_ours) {
     double (*volatile power)(double, double) = pow;
     uint64_t sum = 0;
@@ -89,9 +94,10 @@ Test(repeatable, the_power_operator_is_ours) {
         double result = power(1 + i / 20001.0, 0.7);
         sum += (uint64_t)(result * 0x1p52);
     }
-    expect_printed("local sum = 0 for i = 1, 20000 do sum = sum + math.tointeger((1 + i / 20001) ^ 0.7 * "
-                   "0x1p52) end print(sum)",
-                   text_of("%lld;", (long long)sum));
+    scratch_file("game.lua", "local sum = 0 for i = 1, 20000 do\n"
+                             "sum = sum + math.tointeger((1 + i / 20001) ^ 0.7 * 0x1p52) end print(sum)");
+    expect_text(run_program(ARGUMENTS("check", scratch_file("game.json", "{'rules': 'game.lua'}"))).err,
+                text_of("game.lua:2: %lld\n", (long long)sum));
 }
 
 // Gives a digest of many calls on texts and patterns that it makes up. Lua's own library is the oracle.
