@@ -118,12 +118,11 @@ Test(d3d11_controls, a_car_takes_steer_throttle_and_brake) {
 Test(d3d11_controls, a_game_gets_inputs_and_has_its_camera_and_scores_shown) {
     join("'player': 'ann'",
          "'tick': 9, 'events': [[1, 2, 3], {'name': 'message', 'data': 'Go!'}], "
-         "'props': {'scores': {'ann\\n': 3}, 'hud': {'move': 'walk', 'camera': {'target': [1, 2, 3], 'yaw': "
-         "0, "
+         "'props': {'scores': {'ann\\n': 3}, 'hud': {'move': 'walk', 'camera': {'target': [1, 2, 3], "
          "'pitch': 1, 'distance': 600}}}",
          ROWS({1, "{'sphere': 1, 'owner': 'ann', 'agent': {'max_speed': 3}}"}));
     hold('J', true);
-    cr_expect(app.view.distance == 600 && app.view.target[2] == 3);
+    cr_expect(app.view.distance == 600 && app.view.target[2] == 3 && app.view.yaw == 0.6);
     const orr_value *input = mock_request(&server);
     expect_json(input, "data.buttons", "{'a':false,'b':true,'c':false,'d':false}");
     expect_json(input, "seen", "9");

@@ -18,11 +18,11 @@ static void shift(double point[3], vec3s direction, double metres) {
     for (int i = 0; i < 3; i++) point[i] += direction.raw[i] * metres;
 }
 
-static const camera opening_view = {.yaw = 0.6, .pitch = 0.55, .distance = 4};
+const camera opening_camera = {.yaw = 0.6, .pitch = 0.55, .distance = 4};
 
 framing framing_start(double aspect) {
     framing points = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    camera_axes axes = camera_axes_of(&opening_view);
+    camera_axes axes = camera_axes_of(&opening_camera);
     for (int i = 0; i < 4; i++) {
         double half_field = (i % 2 ? -FRAMED_SHARE : FRAMED_SHARE) * TAN_HALF_FIELD * (i < 2 ? aspect : 1);
         points.edges[i] =
@@ -42,7 +42,7 @@ void framing_add(framing *points, const double origin[3], vec3s offset) {
 }
 
 camera framing_camera(const framing *points) {
-    camera view = opening_view;
+    camera view = opening_camera;
     if (points->least[0] > points->most[0]) return view;
     for (int i = 0; i < 3; i++) view.target[i] = (points->least[i] + points->most[i]) / 2;
     for (int i = 0; i < 4; i++)

@@ -13,6 +13,9 @@ typedef struct camera {
     double yaw, pitch, distance;
 } camera;
 
+// With nothing to frame. Framing keeps its angles.
+extern const camera opening_camera;
+
 // Unit vectors in the world, but for what `camera_lens` scales.
 typedef struct camera_axes {
     vec3s right, up, forward;

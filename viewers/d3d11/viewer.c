@@ -22,8 +22,7 @@ static void add_to_hello(void *user, orr_writer *hello) {
 
 bool viewer_open(viewer *opened, const viewer_options *options, orr_error *error) {
     *opened = (viewer){*options, .view = options->view, .needs_framing = !options->has_view, .aspect = 1};
-    framing nothing = framing_start(1);
-    if (!options->has_view) opened->view = framing_camera(&nothing);
+    if (!options->has_view) opened->view = opening_camera;
     orr_client_options client = options->client;
     client.add_to_hello = add_to_hello;
     client.user = opened;
@@ -159,13 +158,13 @@ static bool read_scenes_camera(viewer *app, camera *view) {
     const orr_value *given = orr_value_get(orr_value_get(orr_client_props(app->client), "hud"), "camera");
     const orr_value *target = orr_value_get(given, "target");
     if (!target || target->type != ORR_LIST || target->count != 3) return false;
-    *view = (camera){.yaw = orr_number_at(given, "yaw", NAN),
-                     .pitch = orr_number_at(given, "pitch", NAN),
+    *view = (camera){.yaw = orr_number_at(given, "yaw", opening_camera.yaw),
+                     .pitch = orr_number_at(given, "pitch", opening_camera.pitch),
                      .distance = orr_number_at(given, "distance", NAN)};
     int axis = 0;
     for (const orr_value *item = target->first; item; item = item->next)
         view->target[axis++] = item->type == ORR_NUMBER ? item->number : 0;
-    bool whole = !isnan(view->yaw + view->pitch + view->distance);
+    bool whole = !isnan(view->distance);
     camera_limit(view);
     return whole;
 }

@@ -18,9 +18,9 @@ HRESULT WINAPI __wrap_D3D11CreateDevice(IDXGIAdapter *adapter, D3D_DRIVER_TYPE d
                                     level, context);
 }
 
-bool __wrap_device_present(device *on, bool *hidden, orr_error *error) {
+bool __wrap_device_present(device *on, orr_error *error) {
     is_lost = is_lost || DeleteFileW(L"lose-device");
     return is_lost ? succeeded(DXGI_ERROR_DEVICE_REMOVED, "show a frame", error)
-                   : __real_device_present(on, hidden, error);
+                   : __real_device_present(on, error);
 }
 #endif

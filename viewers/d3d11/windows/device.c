@@ -13,7 +13,9 @@ bool succeeded(HRESULT result, const char *what, orr_error *error) {
     if (SUCCEEDED(result)) return true;
     const char *why = "it was refused";
     if (result == E_OUTOFMEMORY) why = "there is too little graphics memory";
-    if (result == DXGI_ERROR_DEVICE_REMOVED || result == DXGI_ERROR_DEVICE_RESET) why = "the device was lost";
+    if (result == DXGI_ERROR_DEVICE_REMOVED || result == DXGI_ERROR_DEVICE_RESET ||
+        result == DXGI_ERROR_DEVICE_HUNG)
+        why = "the device was lost";
     if (result == DXGI_ERROR_UNSUPPORTED) why = "this system does not support it";
     orr_fail(error, ORR_SYSTEM_ERROR, "Direct3D could not %s: %s (0x%08lX)", what, why,
              (unsigned long)result);
@@ -140,7 +142,7 @@ bool device_begin(device *on, UINT width, UINT height, orr_error *error) {
     return true;
 }
 
-bool device_present(device *on, bool *hidden, orr_error *error) {
+bool device_present(device *on, orr_error *error) {
     ID3D11Resource *back = NULL, *drawn = (ID3D11Resource *)on->colour;
     HRESULT result = IDXGISwapChain1_GetBuffer(on->swap_chain, 0, &IID_ID3D11Texture2D, (void **)&back);
     if (!succeeded(result, "reach the window", error)) return false;
@@ -149,9 +151,7 @@ bool device_present(device *on, bool *hidden, orr_error *error) {
     else
         ID3D11DeviceContext_CopyResource(on->context, back, drawn);
     RELEASE(back);
-    result = IDXGISwapChain1_Present(on->swap_chain, 1, 0);
-    *hidden = result == DXGI_STATUS_OCCLUDED;
-    return succeeded(result, "show a frame", error);
+    return succeeded(IDXGISwapChain1_Present(on->swap_chain, 1, 0), "show a frame", error);
 }
 
 bool device_read(device *on, image_level *read, orr_error *error) {

@@ -31,7 +31,7 @@ void device_close(device *closed);
 
 // Sizes, clears and binds the target.
 bool device_begin(device *on, UINT width, UINT height, orr_error *error);
-// Waits for the display. `hidden` says that nobody can see the window, and that it therefore did not wait.
-bool device_present(device *on, bool *hidden, orr_error *error);
+// Waits for the display. A flip chain never says that its window is covered.
+bool device_present(device *on, orr_error *error);
 // Copies the target of a device with no window. Release the texels with orr_free.
 bool device_read(device *on, image_level *read, orr_error *error);

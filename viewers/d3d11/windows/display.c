@@ -36,13 +36,11 @@ static bool update_caption(display *shown, double now_s, int width) {
 
 static bool present(display *shown, const picture *frame, RECT size, double now_s) {
     renderer *drawing = &shown->renderer;
-    bool warp_only = shown->app->options.warp || shown->failures >= TRIES_ON_GPU, hidden = false;
-    bool good = (drawing->device.gpu || renderer_open(drawing, shown->window, warp_only, &shown->error)) &&
-                update_caption(shown, now_s, size.right) &&
-                renderer_draw(drawing, frame, (uint32_t)size.right, (uint32_t)size.bottom, &shown->error) &&
-                device_present(&drawing->device, &hidden, &shown->error);
-    if (hidden) Sleep(IDLE_MS);
-    return good;
+    bool warp_only = shown->app->options.warp || shown->failures >= TRIES_ON_GPU;
+    return (drawing->device.gpu || renderer_open(drawing, shown->window, warp_only, &shown->error)) &&
+           update_caption(shown, now_s, size.right) &&
+           renderer_draw(drawing, frame, (uint32_t)size.right, (uint32_t)size.bottom, &shown->error) &&
+           device_present(&drawing->device, &shown->error);
 }
 
 void display_drop_device(display *shown) {
