@@ -16,7 +16,7 @@ function bigEndian(number) {
   return bytes;
 }
 
-function chunk(type, data) {
+export function chunk(type, data) {
   const body = Buffer.concat([Buffer.from(type), data]);
   return Buffer.concat([bigEndian(data.length), body, bigEndian(crc32(body))]);
 }

@@ -1,8 +1,10 @@
 // The viewer's pixels against the ray caster of tests/pixels.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { cases, scenes, size } from "../pixels/cases.js";
+import { chunk, png } from "../pixels/png.js";
 import { expectedPixels } from "../pixels/reference.js";
 import { writeScenes } from "../pixels/write.js";
 import { launch, newPage, picture, shown } from "./support/browser.js";
@@ -52,6 +54,66 @@ describe("every pixel is within 2/255", () => {
     await shown(page);
     const pixel = (await picture(page)).texel(size.width / 2, size.height / 2);
     [0xc8, 0x64, 0x32].forEach((n, i) => assert.ok(Math.abs(pixel[i] - n * (0.2 + 0.5 * 0.6)) <= 2, String(pixel)));
+  });
+
+  /** The colours of the left and the right of a box's face, which has this image as its map. */
+  async function halvesOf(name, bytes) {
+    writeFileSync(join(folder, name), bytes);
+    const bodies = [{ box: [1, 1, 1], motion: "static", material: "map" }];
+    const scene = { light: { ambient: 1, diffuse: 0 }, materials: { map: { base: name } }, bodies };
+    daemons[name] = await start("serve", file("halves.json", scene), "--lockstep");
+    await page.goto(`${daemons[name].url}#bare&camera=0,0,0,0,0,3.5`);
+    await shown(page);
+    const { texel } = await picture(page);
+    const colourAt = (side) => texel(size.width / 2 + (side * size.height) / 4, size.height / 2).slice(0, 3);
+    return [-1, 1].map((side) => colourAt(side).map((channel) => Math.round(channel / 51)));
+  }
+  const halves = (width, height, lastAlpha = 255) => {
+    const alphaOf = (y) => (y === height - 1 ? lastAlpha : 255);
+    return png({ width, height, texel: (x, y) => (x < width / 2 ? [255, 0, 0, alphaOf(y)] : [0, 0, 255, 255]) });
+  };
+  const RED_AND_BLUE = [
+    [5, 0, 0],
+    [0, 0, 5],
+  ];
+
+  test("an image is not turned by its EXIF data", async () => {
+    const upsideDown = Buffer.from("4d4d002a00000008" + "0001" + "011200030000000100030000" + "00000000", "hex");
+    const inserted = (bytes, at, ...more) => Buffer.concat([bytes.subarray(0, at), ...more, bytes.subarray(at)]);
+    assert.deepEqual(await halvesOf("turned.png", inserted(halves(8, 8), 33, chunk("eXIf", upsideDown))), RED_AND_BLUE);
+
+    await page.goto("about:blank");
+    await page.setContent("<html style='background: linear-gradient(to right, #f00 50%, #00f 50%); height: 100%'>");
+    await page.screenshot({ path: join(folder, "plain.jpg"), quality: 100 });
+    const header = Buffer.from([0xff, 0xe1, 0, upsideDown.length + 8, ...Buffer.from("Exif\0\0")]);
+    const jpeg = inserted(readFileSync(join(folder, "plain.jpg")), 2, header, upsideDown);
+    assert.deepEqual(await halvesOf("turned.jpg", jpeg), RED_AND_BLUE);
+  });
+
+  test("one translucent row makes a map translucent, however far down it is", async () => {
+    const isTranslucent = (name) => page.evaluate((it) => globalThis.orrery.assets.isTranslucent(it), name);
+    for (const alpha of [255, 254]) {
+      await halvesOf(`tall${alpha}.png`, halves(8, 600, alpha));
+      assert.equal(await isTranslucent(`tall${alpha}.png`), alpha < 255);
+    }
+  });
+
+  test("an image that is larger than the device's textures is shrunk", async (context) => {
+    const usual = page;
+    page = await newPage(browser, { viewport: size });
+    context.after(() => page.close().then(() => (page = usual)));
+    await page.addInitScript(() => {
+      const { getParameter, texImage2D, MAX_TEXTURE_SIZE } = WebGL2RenderingContext.prototype;
+      Object.assign(WebGL2RenderingContext.prototype, {
+        getParameter(name) {
+          return name === MAX_TEXTURE_SIZE ? 2048 : getParameter.call(this, name);
+        },
+        texImage2D(...given) {
+          if (!(given.at(-1).width > 2048)) texImage2D.apply(this, given);
+        },
+      });
+    });
+    assert.deepEqual(await halvesOf("wide.png", halves(4096, 4)), RED_AND_BLUE);
   });
 
   for (const each of cases) {

@@ -118,7 +118,7 @@ describe("the viewer", () => {
   });
 
   test("the mouse, the keys and two fingers move the camera", async (context) => {
-    const { page } = await open(context, FRONT, { hasTouch: true });
+    const { page, admin } = await open(context, FRONT, { hasTouch: true });
     await drag(page, [320, 300], [220, 300]);
     assert.ok(Math.abs((await cameraOf(page)).yaw - 0.6) < 1e-6);
     await drag(page, [320, 300], [360, 280], { button: "right" });
@@ -143,6 +143,12 @@ describe("the viewer", () => {
     await until(async () => Math.abs((await cameraOf(page)).distance - 7) < 0.1);
     await page.mouse.wheel(0, 400);
     await until(async () => (await cameraOf(page)).distance > 10);
+
+    await admin.command({ do: "props", props: { hud: { camera: { target: [0, 1, 0], pitch: 9, distance: -5 } } } });
+    await page.waitForFunction(() => orrery.world.props.hud);
+    await page.keyboard.press("h");
+    await until(async () => !((await cameraOf(page)).distance > 1));
+    assert.ok((await cameraOf(page)).eye.every(Number.isFinite), "a scene's camera is brought into range");
   });
 
   test("the panel changes the light by the formula, and shows each overlay and plot", async (context) => {

@@ -57,7 +57,10 @@ export class Viewer {
     this.world = client.world;
     this.canvas = /** @type {HTMLCanvasElement} */ (gl.canvas);
     this.#gl = gl;
-    this.assets = new Assets(client, { onLoaded: () => this.#restyle(), onError: (text) => this.say(text) });
+    this.assets = new Assets(client, gl.getParameter(gl.MAX_TEXTURE_SIZE), {
+      onLoaded: () => this.#restyle(),
+      onError: (text) => this.say(text),
+    });
     this.scenery = new Scenery(this.world, this.assets);
     this.renderer = new Renderer(gl, this.assets);
     this.sketch = new Sketch(gl);

@@ -1,23 +1,10 @@
 // Fetches a match's look, and its models and images as they are first needed.
 import { modelOf } from "./meshes.js";
+import { decodePicture } from "./pictures.js";
 
 /** @import {Client, Look} from "orrery-client" */
 /** @import {Model} from "./meshes.js" */
-
-/** @typedef {{bitmap: ImageBitmap, translucent: boolean}} Picture */
-
-/** @param {Uint8Array<ArrayBuffer>} bytes of a PNG or a JPEG */
-async function decodePicture(bytes) {
-  const bitmap = await createImageBitmap(new Blob([bytes]), { premultiplyAlpha: "none", colorSpaceConversion: "none" });
-  const { width, height } = bitmap;
-  const canvas = Object.assign(document.createElement("canvas"), { width, height });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
-  context.drawImage(bitmap, 0, 0);
-  const { data } = context.getImageData(0, 0, width, height);
-  let alpha = 3;
-  while (alpha < data.length && data[alpha] === 255) alpha += 4;
-  return { bitmap, translucent: alpha < data.length };
-}
+/** @import {Picture} from "./pictures.js" */
 
 export class Assets {
   /** Null until the match's has come. @type {Look | null} */
@@ -28,14 +15,17 @@ export class Assets {
   #pictures = new Map();
   #pending = 0;
   #client;
+  #longestSide;
   #listener;
 
   /**
    * @param {Client} client
+   * @param {number} longestSide of a texture
    * @param {{onLoaded(): void, onError(text: string): void}} listener `onLoaded` follows the last that was awaited
    */
-  constructor(client, listener) {
+  constructor(client, longestSide, listener) {
     this.#client = client;
+    this.#longestSide = longestSide;
     this.#listener = listener;
     let seen = "";
     client.on("state", () => (seen = client.state === "open" ? seen : ""));
@@ -65,7 +55,8 @@ export class Assets {
 
   /** @param {string} name */
   picture(name) {
-    return this.#cached(this.#pictures, name, async () => decodePicture(await this.#client.asset(name)));
+    const load = async () => decodePicture(await this.#client.asset(name), this.#longestSide);
+    return this.#cached(this.#pictures, name, load);
   }
 
   /** @param {string | number[] | undefined} map */

@@ -14,6 +14,7 @@ import { Form } from "./shaders.js";
  */
 
 export const VERTEX_FLOATS = 8;
+export const UNIT_BOX = { low: [-1, -1, -1], high: [1, 1, 1] };
 
 /**
  * Joins a grid of vertices, given row by row, into quads.

@@ -1,4 +1,5 @@
 // The GLSL of the picture in viewers/README.md, and of the overlays. Positions are relative to the batches' origin.
+// Nothing is `flat`, though it could be: on Direct3D and Metal, a browser emulates WebGL's rule for that slowly.
 
 /** How the vertex shader sizes a mesh, and where its texture coordinates come from. */
 export const Form = { BOX: 0, ROUND: 1, MAPPED: 2, PROJECTED: 3 };
@@ -29,7 +30,7 @@ uniform vec3 ambient, diffuse, direction;
 uniform float tile, side; // side is -1 for the back of a mesh
 out vec3 light;
 out vec2 uv;
-flat out vec4 tint;
+out vec4 tint;
 
 void main() {
   light = ambient + diffuse * clamp(dot(-direction, side * rotate(normal)), 0.0, 1.0);
@@ -48,7 +49,7 @@ uniform sampler2D baseMap, darkMap, detailMap;
 uniform vec4 baseConstant, darkConstant, detailConstant;
 in vec3 light;
 in vec2 uv;
-flat in vec4 tint;
+in vec4 tint;
 out vec4 pixel;
 
 void main() {
@@ -106,7 +107,7 @@ layout(location = 2) in vec4 style; // a colour, and a width in CSS pixels
 uniform mat4 viewProjection;
 uniform vec2 viewport;
 uniform float near;
-flat out vec3 color;
+out vec3 color;
 out vec2 inDot;
 
 vec4 inFront(vec4 point, vec4 other) {
@@ -127,7 +128,7 @@ void main() {
 }`,
   fragment: `
 uniform float opacity;
-flat in vec3 color;
+in vec3 color;
 in vec2 inDot;
 out vec4 pixel;
 

@@ -2,6 +2,7 @@
 import { vec3 } from "gl-matrix";
 import { Instance } from "./batch.js";
 import { Program, feed } from "./gl.js";
+import { UNIT_BOX } from "./meshes.js";
 import * as shaders from "./shaders.js";
 
 /** @import {Piece} from "./batch.js" */
@@ -118,7 +119,7 @@ export class Sketch {
     if (style.mesh === "plane" || this.isFull) return;
     const instance = instances.subarray(row * INSTANCE_FLOATS);
     const size = [...instance.subarray(SIZE, SIZE + 3)];
-    const { low, high } = style.model ?? { low: [-1, -1, -1], high: [1, 1, 1] };
+    const { low, high } = style.model ?? UNIT_BOX;
     const sized = (/** @type {number[]} */ corner) => corner.map((n, axis) => n * size[axis]);
     const runs = style.family === "flat" ? boxRuns(sized(low), sized(high)) : capsuleRuns(size[0], size[1]);
     const [centre, rotation] = [vec3.add([0, 0, 0], instance, origin), instance.subarray(ROTATION)];

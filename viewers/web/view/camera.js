@@ -15,6 +15,12 @@ export const clamp = (value, least, most) => Math.min(most, Math.max(least, valu
 /** Into -pi to pi. @param {number} angle */
 export const wrapAngle = (angle) => angle - 2 * Math.PI * Math.round(angle / (2 * Math.PI));
 
+/** @param {{pitch: number, distance: number}} pose */
+const withinRange = ({ pitch, distance }) => ({
+  pitch: clamp(pitch, -MOST_PITCH, MOST_PITCH),
+  distance: clamp(distance, LEAST_DISTANCE, MOST_DISTANCE),
+});
+
 /**
  * A pose from a scene's props or a link, or null if the value is not one.
  * @param {any} value
@@ -24,7 +30,7 @@ export function checkedPose(value) {
   const { target, yaw = OPENING.yaw, pitch = OPENING.pitch, distance } = value ?? {};
   const isPose =
     Array.isArray(target) && target.length === 3 && [...target, yaw, pitch, distance].every(Number.isFinite);
-  return isPose ? { target: [...target], yaw, pitch, distance } : null;
+  return isPose ? { target: [...target], yaw, ...withinRange({ pitch, distance }) } : null;
 }
 
 /** @param {{yaw: number, pitch: number}} angles */
@@ -62,8 +68,7 @@ export class Camera {
   set(pose) {
     for (const key of /** @type {(keyof Pose)[]} */ (Object.keys(pose))) delete this.#goal[key];
     Object.assign(this, pose);
-    this.pitch = clamp(this.pitch, -MOST_PITCH, MOST_PITCH);
-    this.distance = clamp(this.distance, LEAST_DISTANCE, MOST_DISTANCE);
+    Object.assign(this, withinRange(this));
   }
 
   /** @param {Partial<Pose>} pose */

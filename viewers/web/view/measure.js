@@ -1,7 +1,7 @@
 // Questions about what is drawn: what a ray meets, and how far things reach.
 import { quat, vec3 } from "gl-matrix";
 import { Instance } from "../render/batch.js";
-import { VERTEX_FLOATS } from "../render/meshes.js";
+import { UNIT_BOX, VERTEX_FLOATS } from "../render/meshes.js";
 
 /** @import {Body} from "orrery-client" */
 /** @import {Mesh} from "../render/meshes.js" */
@@ -109,8 +109,6 @@ export function raycast(scenery, start, ray) {
   const hit = solid && solid.body.def.motion !== "static" && !solid.body.def.plane ? solid : hits[0];
   return hit ? { body: hit.body, point: start.map((n, axis) => n + hit.distance * ray[axis]) } : null;
 }
-
-const UNIT_BOX = { low: [-1, -1, -1], high: [1, 1, 1] };
 
 /**
  * Visits the eight corners of a box about each piece but a plane. The array is used again for the next.
