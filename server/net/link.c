@@ -1,9 +1,11 @@
 // A connection as whole messages, and their framing on TCP.
+#define _GNU_SOURCE
 #include "base/error.h"
 #include "proto/messages.h"
 #include "server/net/port.h"
 
 #include <inttypes.h>
+#include <poll.h>
 
 bool lacks_required_tls(const net_link *self) {
     return self->port->setup.options->require_tls && !self->channel.tls && !self->local;
@@ -125,4 +127,8 @@ void link_drop(net_link *self, drop_reason reason, const orr_error *error) {
 
 bool link_is_closing(const net_link *self) {
     return self->stage != STAGE_OPEN;
+}
+
+bool link_has_hung_up(const net_link *self) {
+    return poll(&(struct pollfd){self->channel.socket, POLLRDHUP}, 1, 0) > 0;
 }

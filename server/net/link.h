@@ -54,3 +54,5 @@ void link_close(net_link *self);
 // Sends an `error` message first.
 void link_refuse(net_link *self, const orr_error *error);
 bool link_is_closing(const net_link *self);
+// Whether the peer has closed its end already, though what it sent before that may still be unread.
+bool link_has_hung_up(const net_link *self);

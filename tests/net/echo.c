@@ -55,6 +55,7 @@ static void on_message(void *client, orr_bytes payload) {
     case 'x': flood(link, 64, letter == 'f'); break;
     case 'S': flood(link, 10, false); break;
     case 'N': break;
+    case 'U': send_text(link, link_has_hung_up(echo.paused) ? "gone" : "there"); break;
     case 'Z':
         send_text(link, "asleep");
         link_flush(link);

@@ -5,7 +5,7 @@
 //     x  sends 64 MiB, whatever the backlog   p  pauses the link, until another sends r
 //     S  sends 10 MiB, all from one blob      R  ends that pause without a word
 //     q  closes the link                      N  does nothing
-//     Z  stalls the listener's thread
+//     Z  stalls the listener's thread          U  answers whether the paused one is "there" or "gone"
 //
 // Anything else is echoed.
 #pragma once

@@ -128,6 +128,19 @@ Test(links, a_pause_holds_back_even_messages_that_were_already_read) {
     expect_frame(client, "1");
 }
 
+Test(links, a_hang_up_is_seen_behind_unread_input) {
+    start_echo((listener_options){0});
+    int client = echo_link(), other = echo_link();
+    put_frame(client, BYTES("p"));
+    expect_frame(client, "paused");
+    put_frame(client, BYTES("unread"));
+    put_frame(other, BYTES("U"));
+    expect_frame(other, "there");
+    close(client);
+    put_frame(other, BYTES("U"));
+    expect_frame(other, "gone");
+}
+
 Test(links, closing_sends_what_was_queued_and_takes_no_more) {
     start_echo((listener_options){0});
     int client = echo_link();
