@@ -241,6 +241,17 @@ describe("the viewer", () => {
     });
     await until(async () => (await exact("kart")).heading > 0.02);
     assert.deepEqual((await exact("kart")).controls, [1, 0.5, 0]);
+
+    // The camera comes down behind a car that is already moving, as when a player takes one over from a bot.
+    await page.evaluate(() => (orrery.followed = 0));
+    await until(() => page.evaluate(() => Math.hypot(...orrery.world.find("kart").velocity) > 1));
+    await frames(page);
+    await page.evaluate(() => {
+      orrery.camera.set({ pitch: 1, distance: 500 });
+      orrery.followed = orrery.world.find("kart").id;
+    });
+    await until(async () => (await cameraOf(page)).distance < 30);
+    assert.ok((await cameraOf(page)).pitch < 0.5);
   });
 
   test("a game with rules is played through its input", async (context) => {

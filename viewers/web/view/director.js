@@ -15,6 +15,8 @@ const CATCH_UP_SECONDS = 0.15;
 const CHASE_SECONDS = 0.35;
 /** It follows from so many times the distance at which the body would fill the picture. */
 const FOLLOWING_ROOM = 3;
+/** Low enough to show the horizon, and so the road ahead. */
+const FOLLOWING_PITCH = 0.3;
 /** Rules set their props and spawn their bodies in the first ticks. */
 const SETTLED_TICK = 2;
 
@@ -43,7 +45,7 @@ function addFollowing(viewer) {
     gap = camera.target.map((n, axis) => n - body.position[axis]);
     scenery.update(camera);
     const distance = FOLLOWING_ROOM * framing(viewer, scenery.piecesOf(body)).distance;
-    if (camera.distance > 1.5 * distance) camera.glideTo({ distance, pitch: Math.min(camera.pitch, 0.4) });
+    if (camera.distance > 1.5 * distance) camera.glideTo({ distance, pitch: Math.min(camera.pitch, FOLLOWING_PITCH) });
   }
 
   viewer.on("frame", (seconds) => {
@@ -59,7 +61,8 @@ function addFollowing(viewer) {
     // A driver's camera swings in behind the car as it moves.
     if (!viewer.driving || body.def.agent?.move !== "car" || Math.hypot(...body.velocity) < 0.5) return;
     const behind = -headingOf(body.rotation) - Math.PI / 2;
-    camera.turn(wrapAngle(behind - camera.yaw) * (1 - Math.exp(-seconds / CHASE_SECONDS)), 0, false);
+    const turn = wrapAngle(behind - camera.yaw) * (1 - Math.exp(-seconds / CHASE_SECONDS));
+    camera.set({ yaw: wrapAngle(camera.yaw + turn) });
   });
   find("follow").onclick = () => {
     const id = viewer.selected?.id ?? 0;
