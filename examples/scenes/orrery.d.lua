@@ -198,7 +198,7 @@ function world.steer(body, behaviours) end
 function world.drive(body, controls) end
 
 ---@param body BodyRef
----@param animation? string
+---@param animation string|lightuserdata `null` is the rest pose
 ---@param keys? {speed?: number, blend?: number}
 function world.play(body, animation, keys) end
 

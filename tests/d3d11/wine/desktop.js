@@ -1,4 +1,5 @@
 // A private X display with Wine on it: running the viewer, pressing its keys and looking at its window.
+import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync } from "node:fs";
@@ -59,7 +60,9 @@ export async function openDesktop() {
     async open(test, ...command) {
       startViewer(test, command);
       const id = await until(() => xdotool("search", "--onlyvisible", "--name", " - Orrery$").catch(() => ""));
-      const titled = (pattern) => until(async () => (await xdotool("getwindowname", id)).match(pattern));
+      const title = () => xdotool("getwindowname", id);
+      const titled = (pattern) =>
+        until(async () => pattern.test(await title())).catch(async () => assert.match(await title(), pattern));
       async function place() {
         const [x, y, width, height] = (await xdotool("getwindowgeometry", "--shell", id)).match(/(?<=[XYHT]=)\d+/g);
         return { x: Number(x), y: Number(y), width: Number(width), height: Number(height) };
