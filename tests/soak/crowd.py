@@ -18,6 +18,7 @@ from soak.wire import PATIENCE_S, TRANSPORTS, Message, Wire, connected, require
 SCENES = ("yard.json", "yard.json", "guards", "potential", "shooter", "fighter", "race")  # the last three have rules
 ROLES, ENCODINGS = ("viewer", "player", "admin"), ("plain", "packed")
 FATES = ("leaves", "leaves", "vanishes", "stalls and recovers", "stalls and vanishes", "breaks off mid-message")
+INTERESTS: tuple[Message, ...] = ({}, {"follow": 2}, {"region": {"min": [-3, -3, -3], "max": [3, 3, 3]}})
 # All that a guest may be told, since its match may end, start again or fill up at any moment.
 EXPECTED_ERRORS = {"ended", "not_found", "forbidden", "conflict", "replaced", "kicked", "limit"}
 
@@ -115,7 +116,7 @@ class Crowd:
             {"type": rng.choice(("ping", "list", "stats", "look"))},
             {"type": "inspect", "body": rng.randrange(1, 9)},
             {"type": "overlay", "show": ["contacts", "sleepers", "agents"]},
-            {"type": "interest", **rng.choice(({}, {"follow": 2}, {"region": {"min": [-3] * 3, "max": [3] * 3}}))},
+            {"type": "interest", **rng.choice(INTERESTS)},
         ]
         if role != "viewer":
             requests += [{"type": "query", "queries": [{"origin": [0, 1, 0], "fan": {"rays": 8, "range": 20}}]}]
@@ -134,8 +135,9 @@ class Crowd:
         if not self.live:
             await asyncio.sleep(0.1)
             return
-        match, transport, role, encoding = map(rng.choice, (self.live, TRANSPORTS, ROLES, ENCODINGS))
-        hello = {"match": match.name, "role": role, "encoding": encoding, "rate": rng.choice((2, 5, 10, 20))}
+        match, transport = rng.choice(self.live), rng.choice(TRANSPORTS)
+        role, encoding = rng.choice(ROLES), rng.choice(ENCODINGS)
+        hello: Message = {"match": match.name, "role": role, "encoding": encoding, "rate": rng.choice((2, 5, 10, 20))}
         if role == "player":
             hello |= {"player": rng.choice(("ann", "bob", f"p{self.counts['guests']}")), "team": "red"}
         proxy = Proxy(rng, rng.choice((0, 0.02, 0.15)))

@@ -26,6 +26,7 @@ from soak.wire import PATIENCE_S, Wire, connected, require
 ROUND_S = 60
 HOSTS, GUESTS = 5, 16
 RECOVERY_S = 4  # a recorder tries the disk again every two seconds
+SETTLING_S = 2.5  # the daemon gives memory back within two seconds of a match's end
 # The standing match, its admin and its viewer, and the request for these figures.
 AT_REST = {"matches": 1, "recordings": 1, "recordings_behind": 0, "clients": 2, "connections": 3}
 TOTALS = ("ticks", "commands", "accepted_connections", "dropped_snapshots", "recording_faults", "recorded_bytes")
@@ -81,7 +82,7 @@ class Soak:
         while (held := {name: daemon.metrics()[name] for name in AT_REST}) != AT_REST:
             require(time.monotonic() < deadline, f"the daemon does not come to rest: it has {held}")
             await asyncio.sleep(0.2)
-        await asyncio.sleep(0.5)
+        await asyncio.sleep(SETTLING_S)
         self.rests.append(daemon.holdings())
         print(f"round {len(self.rests)}: {self.rests[-1]}", flush=True)
 
@@ -93,7 +94,7 @@ class Soak:
         known = len(paths) == len(match.episodes)
         require(known or any(each.met_full_disk for each in match.episodes), f"{match} has the files {paths}")
         for path, promise in zip(paths, match.episodes, strict=False):
-            command = [self.orrery, "verify", path, "--json", "--threads", "1"]
+            command: list[str | Path] = [self.orrery, "verify", path, "--json", "--threads", "1"]
             result = subprocess.run(command, capture_output=True, text=True, check=False)
             verified = json.loads(result.stdout) if result.returncode == 0 else None
             if fault := (known and recording_fault(verified, promise)) if verified else result.stderr or "it crashed":
