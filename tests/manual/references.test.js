@@ -60,6 +60,17 @@ test("every name in C that is given exists", (context) => {
   expectAll(context, ({ source }) => captures(source, /\b(orr_\w*[a-z\d])\b/gi), (name) => names.has(name));
 });
 
+test("each step of a recipe names only what its files have", (context) => {
+  const contributing = pages.find(({ path }) => path === "CONTRIBUTING.md");
+  const rows = captures(contributing.prose, /^\| (`.*) \|$/gm);
+  const steps = rows.flatMap((row) => captures(row, /`(\w*)`(?=[ ,.:;]|$)/g).map((name) => `${name} in ${row}`));
+  expectAll(context, (page) => (page === contributing ? steps : []), (step) => {
+    const ends = captures(step, /`([\w/]+\.\w+)`/g).map((end) => `/${end}`);
+    const texts = files.filter((path) => ends.some((end) => `/${path}`.endsWith(end))).map(read);
+    return texts.some((text) => text.match(/\w+/g).includes(step.split(" ")[0]));
+  });
+});
+
 test("every make target that is given exists", (context) => {
   const rules = captures(textOf(/^Makefile$|\.mk$/), /^([a-z][\w -]*):(?!=)/gm).flatMap((names) => names.split(" "));
   const setups = captures(textOf(/setup[\w-]*\.sh$/), /wants --([\w-]+)/g).map((name) => `setup-${name}`);
