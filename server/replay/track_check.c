@@ -61,6 +61,12 @@ static void catch_up(track_check *self, uint64_t offset) {
     }
 }
 
+// A compound's origin may lie beyond what a track can hold, though its centre of mass cannot.
+static bool is_within_reach(const double position[3]) {
+    const double reach = INT32_MAX / (double)ORR_UNITS_PER_METRE - 1;
+    return fabs(position[0]) < reach && fabs(position[1]) < reach && fabs(position[2]) < reach;
+}
+
 // The id of a body that the frame has wrong, or lacks, or should not have. 0 if there is none.
 static orr_id find_misplaced(const frame *shown, const orr_world *world) {
     size_t at = 0;
@@ -70,7 +76,7 @@ static orr_id find_misplaced(const frame *shown, const orr_world *world) {
         if (row->part) continue;
         if (!orr_world_next(world, &at, &body)) return row->id;
         if (body.id != row->id) return ORR_MIN(body.id, row->id);
-        if (!is_near_position(body.position, row->position, 1) ||
+        if ((is_within_reach(body.position) && !is_near_position(body.position, row->position, 1)) ||
             !is_near_rotation(body.rotation, row->rotation, 1))
             return body.id;
     }

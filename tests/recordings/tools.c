@@ -196,3 +196,12 @@ Test(recording_tools, a_match_that_simulates_differently_is_never_passed_off) {
     expect_refusal(ARGUMENTS("serve", path, "--from", "25", "--listen", "127.0.0.1:0"),
                    "diverges from it at tick 20");
 }
+
+Test(recording_tools, a_body_whose_origin_is_beyond_the_tracks_range_verifies) {
+    const char *path = scratch_path("far.orr");
+    const char *scene = scratch_file(
+        "far.json", "{'gravity': [0, 0, 0], 'bodies': [{'position': [99999, 0, 0], 'velocity': [1000, 0, 0], "
+                    "'shapes': [{'sphere': 1, 'position': [-90000, 0, 0]}]}]}");
+    program_result(ARGUMENTS("run", scene, "--ticks", "2400", "--record", path, "--json"));
+    cr_expect_eq(run_program(ARGUMENTS("verify", path)).status, 0);
+}

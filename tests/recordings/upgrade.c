@@ -44,6 +44,15 @@ Test(upgrade, every_released_format_still_opens) {
     expect_json(tracked[120], "bodies.4.name", "'late'");
 }
 
+// 120 ticks of the built-in `guards`, as release 0.1.0 recorded them.
+Test(upgrade, a_released_recording_verifies_for_as_long_as_its_simulation_version_lasts) {
+    const char *path = "tests/recordings/simulation-2.orr";
+    cr_expect_eq(run_program(ARGUMENTS("verify", path)).status, ORR_SIMULATION_VERSION == 2 ? 0 : 3);
+    int client = join_with(start_replay(ARGUMENTS(path)), ", 'paused': true", NULL);
+    expect_json(ask_for(client, "'type': 'seek', 'tick': 120").snapshot, "hash",
+                json_at(program_result(ARGUMENTS("info", path, "--json")), "hash"));
+}
+
 Test(upgrade, other_physics_plays_seeks_and_exports_the_whole_match_from_its_track) {
     const char *path = record_yard("old.orr", "");
     const orr_value **trace = trace_of(path);
