@@ -10,45 +10,26 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define DEFAULT_HOST "127.0.0.1"
-#define DEFAULT_PORT "7700"
 #define FIRST_PAUSE_S 0.1
 #define LONGEST_PAUSE_S 3.0
 #define PING_EVERY_S 1.0
 // With a hello or a ping unanswered and no byte for this long, the server is taken to be gone.
 #define SILENCE_S 15.0
+// A cluster sets its own, since another node then has the match.
+#define LEAST_SILENCE_S 2.0
 
 // Before the welcome, the other end may be any program at all.
 enum { LARGEST_WELCOME_BYTES = 32 << 20, LARGEST_MESSAGE_BYTES = 1 << 30 };
-
-static bool is_port(const char *text) {
-    size_t digits = strspn(text, "0123456789");
-    return digits && digits <= 5 && !text[digits] && strtoul(text, NULL, 10) - 1 < UINT16_MAX;
-}
-
-static bool split_address(orr_client *client, const char *address, orr_error *error) {
-    char *host = orr_arena_copy(&client->option_texts, address, strlen(address) + 1);
-    bool bracketed = *host == '[';
-    char *end = bracketed ? strchr(++host, ']') : host + strcspn(host, ":");
-    const char *rest = end ? end + bracketed : "?";
-    if (*rest && (*rest != ':' || !is_port(rest + 1)))
-        return orr_fail(error, ORR_INVALID, "the address is %s; expected HOST:PORT, such as 127.0.0.1:7700",
-                        orr_quote(address).text);
-    client->port = *rest ? rest + 1 : DEFAULT_PORT;
-    if (end) *end = '\0';
-    client->host = *host ? host : DEFAULT_HOST;
-    return true;
-}
 
 orr_client *orr_client_open(const orr_client_options *options, orr_error *error) {
     orr_client *client = orr_alloc(sizeof *client);
     orr_client_options *own = &client->options;
     *own = *options;
-    if (!own->address) own->address = DEFAULT_HOST ":" DEFAULT_PORT;
+    if (!own->address) own->address = ORR_DEFAULT_HOST ":" ORR_DEFAULT_PORT;
     const char **texts[] = {&own->address, &own->role, &own->token, &own->match, &own->player, &own->team};
     for (size_t i = 0; i < ORR_COUNT_OF(texts); i++)
         *texts[i] = orr_arena_string(&client->option_texts, *texts[i]);
-    if (split_address(client, own->address, error)) return client;
+    if (orr_itinerary_open(&client->itinerary, own->address, error)) return client;
     orr_client_close(client);
     return NULL;
 }
@@ -56,6 +37,8 @@ orr_client *orr_client_open(const orr_client_options *options, orr_error *error)
 void orr_client_close(orr_client *client) {
     if (!client) return;
     orr_channel_free(&client->channel);
+    orr_socket_close(&client->relay);
+    orr_itinerary_free(&client->itinerary);
     orr_requests_free(&client->requests);
     orr_timeline_free(&client->timeline);
     orr_buffer_free(&client->draft);
@@ -66,8 +49,17 @@ void orr_client_close(orr_client *client) {
 }
 
 void orr_client_drop(orr_client *client, bool for_good, const char *lead, const char *reason) {
+    orr_itinerary *ways = &client->itinerary;
     char sentence[2 * sizeof client->state.problem];
-    snprintf(sentence, sizeof sentence, "%s %s: %s", lead, client->options.address, reason);
+    snprintf(sentence, sizeof sentence, "%s %s: %s", lead, ways->current.text, reason);
+    // A node that it was only sent to cannot stop it, since the relay did let it in.
+    if (client->relay.open) ways->shunned = ways->current;
+    for_good = for_good && !client->relay.open;
+    if (client->relay.open)
+        ways->current = client->relay_address;
+    else
+        orr_itinerary_move_on(ways);
+    orr_socket_close(&client->relay);
     orr_escape(client->state.problem, sizeof client->state.problem, sentence);
     client->state.code[0] = '\0';
     client->state.phase = for_good ? ORR_CLIENT_STOPPED : ORR_CLIENT_CONNECTING;
@@ -76,7 +68,28 @@ void orr_client_drop(orr_client *client, bool for_good, const char *lead, const 
     client->ping_seq = 0;
     // The clock's last digits spread out a crowd of clients that all lost one server.
     double now_s = orr_steady_time_s(), spread = 0.5 + fmod(now_s * 1e4, 0.5);
-    client->dial_at_s = now_s + spread * fmin(FIRST_PAUSE_S * exp2(client->failures++), LONGEST_PAUSE_S);
+    uint32_t rounds = client->failures++ / ways->known.count;
+    double pause_s = client->failover_s && rounds == 0 ? FIRST_PAUSE_S / 4 : FIRST_PAUSE_S * exp2(rounds);
+    client->dial_at_s = now_s + spread * fmin(pause_s, LONGEST_PAUSE_S);
+}
+
+// The relay stays open until the other node has welcomed it, so that its seat is never left.
+bool orr_client_follow(orr_client *client, const orr_value *welcome) {
+    double failover_s = orr_number_at(welcome, "failover", 0);
+    client->failover_s = failover_s > 0 ? fmax(failover_s, LEAST_SILENCE_S) : 0;
+    orr_address relay_address = client->itinerary.current;
+    bool has_followed = client->relay.open;
+    orr_socket_close(&client->relay);
+    if (!orr_itinerary_learn(&client->itinerary, welcome) || has_followed) {
+        client->itinerary.current = relay_address;
+        return false;
+    }
+    client->relay_address = relay_address;
+    client->relay = client->channel.socket;
+    client->channel.socket = (orr_socket){0};
+    orr_channel_hang_up(&client->channel);
+    client->dial_at_s = 0;
+    return true;
 }
 
 static void lose_connection(orr_client *client, const char *reason) {
@@ -98,7 +111,8 @@ static void say_hello(orr_client *client) {
     write_text(&hello, "encoding", options->plain ? "plain" : "packed");
     write_text(&hello, "role", options->role);
     write_text(&hello, "token", options->token);
-    write_text(&hello, "match", *state->player ? state->match : options->match);
+    write_text(&hello, "match",
+               *state->player || (client->failover_s && *state->match) ? state->match : options->match);
     write_text(&hello, "player", *state->player && !options->token ? state->player : options->player);
     write_text(&hello, "team", options->team);
     if (options->rate) orr_write_number(orr_key(&hello, "rate"), options->rate);
@@ -108,7 +122,8 @@ static void say_hello(orr_client *client) {
 
 static void dial(orr_client *client) {
     orr_error error;
-    if (!orr_socket_dial(&client->channel.socket, client->host, client->port, &error)) {
+    if (!orr_socket_dial(&client->channel.socket, client->itinerary.current.host,
+                         client->itinerary.current.port, &error)) {
         lose_connection(client, error.message);
         return;
     }
@@ -129,7 +144,7 @@ static void ping(orr_client *client, double now_s) {
 static double next_duty_s(const orr_client *client) {
     if (!client->channel.socket.open) return client->dial_at_s;
     if (client->state.phase != ORR_CLIENT_JOINED || client->ping_seq)
-        return client->waiting_since_s + SILENCE_S;
+        return client->waiting_since_s + (client->failover_s ? client->failover_s : SILENCE_S);
     return client->pinged_s + PING_EVERY_S;
 }
 

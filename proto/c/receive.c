@@ -67,6 +67,7 @@ static verdict on_welcome(orr_client *client, const orr_value *message, orr_erro
     copy_text(state->match, sizeof state->match, message, "match");
     copy_text(state->player, sizeof state->player, message, "player");
     copy_text(state->role, sizeof state->role, message, "role");
+    if (orr_client_follow(client, message)) return KEPT;
     state->replay = orr_is_true_at(message, "replay");
     state->ended = false;
     state->tick = whole_at(message, "tick");
@@ -121,6 +122,7 @@ static const struct ending {
     {"unauthorized", "Refused by", true},       {"kicked", "Sent away by", true},
     {"replaced", "Lost the seat at", true},     {"ended", "Closed by", false},
     {"limit", "Turned away for now by", false}, {"system", "A fault at", false},
+    {"protocol", "Too slow for", false}, // the caller let the hello wait
 };
 
 static verdict on_error(orr_client *client, const orr_value *message) {
@@ -149,7 +151,8 @@ static verdict on_message(orr_client *client, const orr_value *message, double n
 const orr_value *orr_client_receive(orr_client *client, orr_bytes payload, double now_s) {
     orr_error error = {0};
     orr_arena_reset(&client->message_arena);
-    const orr_value *message = orr_msgpack_read(&payload, &(orr_reading){&client->message_arena, &error});
+    const orr_value *message =
+        orr_msgpack_read_reply(&payload, &(orr_reading){&client->message_arena, &error});
     verdict found = MALFORMED;
     if (message && payload.size)
         orr_fail(&error, ORR_INVALID, "bytes follow a message in its frame");

@@ -2,14 +2,19 @@
 #pragma once
 
 #include "proto/c/clock.h"
+#include "proto/c/itinerary.h"
 #include "proto/c/requests.h"
 #include "proto/c/timeline.h"
 
 struct orr_client {
     orr_client_options options;
-    const char *host, *port;
     orr_arena option_texts;
     orr_client_state state;
+
+    orr_itinerary itinerary;
+    double failover_s; // of the cluster, or 0
+    orr_socket relay;  // through which it was welcomed, while it dials the node that it was sent to
+    orr_address relay_address;
 
     orr_channel channel;
     uint32_t failures;      // since a ping was last answered
@@ -31,6 +36,9 @@ struct orr_client {
 
 // Ends the connection, and says why in the state. It is dialled again after a pause, unless `for_good`.
 void orr_client_drop(orr_client *client, bool for_good, const char *lead, const char *reason);
+
+// True if the welcome sends it to another node, which it then dials.
+bool orr_client_follow(orr_client *client, const orr_value *welcome);
 
 // Reads a frame's payload and acts on it. Gives the message, unless it is the client's own affair or
 // malformed.

@@ -2,6 +2,7 @@
 import { open } from "#transport";
 import { Emitter, OrreryError } from "./base.js";
 import { decodeMap, encodeMap } from "./codec.js";
+import { Itinerary } from "./itinerary.js";
 
 /** @import {Ack, Hello, Snapshot, Status} from "./messages.js" */
 /** @import {Link, TransportOptions} from "./websocket.js" */
@@ -18,9 +19,9 @@ import { decodeMap, encodeMap } from "./codec.js";
  */
 
 const PROTOCOL = 1;
-const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [200, 3000];
-/** Errors after which another attempt may fare better. */
-const PASSING = ["lost", "limit", "ended", "system"];
+const [FIRST_WAIT_MS, FIRST_WAIT_IN_CLUSTER_MS, LONGEST_WAIT_MS] = [200, 25, 3000];
+/** Errors after which another attempt may fare better. A hello that a stalled page sent too late gets `protocol`. */
+const PASSING = ["lost", "limit", "ended", "system", "protocol"];
 /** Requests that do no harm when they are sent twice; a seat's own are applied once, by their `seq`. */
 const HARMLESS = ["ping", "list", "stats", "look", "asset", "inspect", "overlay", "interest", "query", "marks", "seek"];
 const SEATED = ["command", "input", "step"];
@@ -40,6 +41,16 @@ export class Connection extends Emitter {
   #options;
   /** @type {Link | null} */
   #link = null;
+  #itinerary;
+  /**
+   * What it was welcomed through, while it dials the node that it was sent to.
+   * @type {{link: Link, address: string} | null}
+   */
+  #relay = null;
+  /** How many more addresses this attempt may try. */
+  #untried = 0;
+  /** The cluster's `failover`, or 0. */
+  #failoverSeconds = 0;
   /** In the order that they were made; `seq` is 0 until one is sent. @type {Set<Request>} */
   #unanswered = new Set();
   /** @type {Map<number, Request>} */
@@ -51,12 +62,13 @@ export class Connection extends Emitter {
   #timer;
 
   /**
-   * @param {string} address
+   * @param {string} address or several nodes of a cluster, with commas between
    * @param {Options} [options]
    */
   constructor(address, options = {}) {
     super();
     this.address = address;
+    this.#itinerary = new Itinerary(address);
     this.#options = options;
   }
 
@@ -70,7 +82,7 @@ export class Connection extends Emitter {
     this.hello = { encoding: "packed", ...hello };
     this.status = this.error = null;
     this.#failures = 0;
-    this.#dial();
+    this.#attempt();
     return new Promise((resolve, reject) => {
       const stop = this.on("state", () => {
         stop();
@@ -84,6 +96,7 @@ export class Connection extends Emitter {
   close(error = new OrreryError("closed", "the connection was closed")) {
     if (this.state === "closed") return;
     this.#hangUp();
+    this.#leaveRelay();
     for (const request of this.#unanswered) this.#finish(request, error);
     this.error = error;
     this.#enter("closed");
@@ -114,24 +127,64 @@ export class Connection extends Emitter {
     this.emit("state", (this.state = state));
   }
 
-  #dial() {
-    const link = open(this.address, this.#options, {
+  /** One attempt goes through all the addresses that it knows. */
+  #attempt() {
+    this.#untried = this.#itinerary.length - 1;
+    this.#dialCurrent();
+    this.#enter("connecting");
+  }
+
+  /** A browser may throw at a node that the page is not allowed to reach. A given address must throw on. */
+  #dialCurrent() {
+    try {
+      this.#dial(this.#itinerary.current);
+    } catch (error) {
+      if (!this.#failoverSeconds) throw error;
+      this.#timer = setTimeout(() => this.#fail(new OrreryError("lost", String(error))));
+    }
+  }
+
+  /** @param {string} address */
+  #dial(address) {
+    const link = open(address, this.#options, {
       onOpen: () => link.send(encodeMap({ ...this.hello, type: "hello", protocol: PROTOCOL })),
       onMessage: (bytes) => link === this.#link && this.#receive(bytes),
       onClose: (cause) => {
         const what = this.state === "open" ? "lost the server at" : "cannot reach";
-        if (link === this.#link)
-          this.#fail(new OrreryError("lost", `${what} ${this.address}${cause ? `: ${cause}` : ""}`));
+        if (link === this.#link) this.#fail(new OrreryError("lost", `${what} ${address}${cause ? `: ${cause}` : ""}`));
       },
     });
     this.#link = link;
     this.#silentSeconds = 0;
     // Seconds are counted, not timed, so a page that was frozen does not blame the server.
     this.#timer = setInterval(() => {
-      if (++this.#silentSeconds <= (this.#options.timeoutSeconds ?? 20)) this.emit("second", this.state);
-      else this.#fail(new OrreryError("lost", `${this.address} does not answer`));
+      const limit = this.#options.timeoutSeconds ?? (this.#failoverSeconds || 20);
+      if (++this.#silentSeconds <= limit) this.emit("second", this.state);
+      else this.#fail(new OrreryError("lost", `${address} does not answer`));
     }, 1000);
-    this.#enter("connecting");
+  }
+
+  #leaveRelay() {
+    this.#relay?.link.close();
+    this.#relay = null;
+  }
+
+  /**
+   * Goes on with the attempt at another address, if there is one to try.
+   * @param {OrreryError} error
+   */
+  #triesElsewhere(error) {
+    if (this.#relay) {
+      [this.#itinerary.shunned, this.#itinerary.current] = [this.#itinerary.current, this.#relay.address];
+      this.#leaveRelay();
+    } else {
+      if (!PASSING.includes(error.code)) return false;
+      this.#itinerary.moveOn();
+      if (this.state !== "connecting" || this.#untried-- <= 0) return false;
+    }
+    this.#hangUp();
+    this.#dialCurrent();
+    return true;
   }
 
   #hangUp() {
@@ -143,6 +196,7 @@ export class Connection extends Emitter {
 
   /** @param {OrreryError} error */
   #fail(error) {
+    if (this.#triesElsewhere(error)) return;
     if (this.#options.reconnect === false || !PASSING.includes(error.code)) return this.close(error);
     this.#hangUp();
     const safe = this.status?.player === undefined ? HARMLESS : [...HARMLESS, ...SEATED];
@@ -154,8 +208,9 @@ export class Connection extends Emitter {
       );
     }
     // The spread keeps the clients of a restarted server from all coming back at once.
-    const waitMs = Math.min(LONGEST_WAIT_MS, FIRST_WAIT_MS * 2 ** this.#failures++) * (0.75 + Math.random() / 2);
-    this.#timer = setTimeout(() => this.#dial(), waitMs);
+    const firstMs = this.#failoverSeconds ? FIRST_WAIT_IN_CLUSTER_MS : FIRST_WAIT_MS;
+    const waitMs = Math.min(LONGEST_WAIT_MS, firstMs * 2 ** this.#failures++) * (0.75 + Math.random() / 2);
+    this.#timer = setTimeout(() => this.#attempt(), waitMs);
     this.error = error;
     this.#enter("waiting");
   }
@@ -200,15 +255,35 @@ export class Connection extends Emitter {
       this.#fail(new OrreryError(message.code, message.message));
   }
 
+  /**
+   * Dials the node that a welcome names, if it names one. The relay stays open until that node has welcomed it, so
+   * that its seat is never left.
+   * @param {Status} welcome
+   */
+  #follows(welcome) {
+    this.#failoverSeconds = welcome.failover ? Math.max(2, Math.ceil(welcome.failover)) : 0;
+    const better = this.#itinerary.learn(welcome);
+    const hasFollowed = this.#relay !== null;
+    this.#leaveRelay();
+    if (!better || hasFollowed || !this.#link) return false;
+    this.#relay = { link: this.#link, address: this.#itinerary.current };
+    this.#link = null;
+    this.#hangUp();
+    this.#itinerary.current = better;
+    this.#dialCurrent();
+    return true;
+  }
+
   /** @param {Status} welcome */
   #welcome(welcome) {
+    // Come back to this match and seat, whatever the server would choose then.
+    this.hello.match ??= welcome.match ?? undefined;
+    if (!this.hello.token) this.hello.player ??= welcome.player;
+    if (this.#follows(welcome)) return;
     this.status = welcome;
     this.error = null;
     this.#failures = 0;
     this.#lastSeq = Math.max(this.#lastSeq, welcome.seq ?? 0);
-    // Come back to this match and seat, whatever the server would choose then.
-    this.hello.match ??= welcome.match ?? undefined;
-    if (!this.hello.token) this.hello.player ??= welcome.player;
     for (const request of this.#unanswered) this.#send(request);
     this.state = "open";
     this.emit("status", welcome);

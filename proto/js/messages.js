@@ -38,6 +38,10 @@
  * @property {number} [first_tick]
  * @property {number} [last_tick]
  * @property {boolean} [live]
+ * @property {string} [node] in a cluster
+ * @property {string[]} [nodes] in a cluster
+ * @property {string} [address] in a cluster
+ * @property {number} [failover] in a cluster
  */
 
 /**

@@ -4,6 +4,7 @@
 #include "proto/codec.h"
 
 #include <math.h>
+#include <poll.h>
 #include <unistd.h>
 
 static mock_server server;
@@ -236,4 +237,50 @@ Test(client_connection, it_passes_the_test_vectors) {
                          state->problem);
         expect_text(state->problem, "an update of a packed snapshot");
     }
+}
+
+// As the relaying node of a cluster does.
+static void send_to(const char *address) {
+    send_message(
+        server.peer,
+        text_of("{'type': 'welcome', 'match': 'm', 'player': 'ann', 'failover': 60, 'address': '%s', "
+                "'nodes': ['%s', '%s']}",
+                address, server.address, address));
+}
+
+Test(client_connection, it_follows_to_its_matchs_node_and_turns_to_another_when_that_is_lost) {
+    connect_with((orr_client_options){.role = "player"});
+    mock_server relay = server, home = mock_listen();
+    send_to(home.address);
+    const orr_value *hello = mock_accept(&home, client);
+    expect_json(hello, "match", "'m'");
+    expect_json(hello, "player", "'ann'");
+    cr_expect_eq(state->joins, 0);
+    cr_expect_eq(poll(&(struct pollfd){relay.peer, POLLIN}, 1, 0), 0, "it has left the relay too soon");
+    server = home;
+    welcome(text_of(", 'player': 'ann', 'failover': 60, 'nodes': ['%s', '%s']", relay.address, home.address));
+    cr_expect_eq(read(relay.peer, &(char){0}, 1), 0);
+    uint64_t seq = ask("command", 7);
+    mock_hang_up(&home);
+    expect_json(mock_accept(&relay, client), "player", "'ann'");
+    server = relay;
+    welcome(", 'player': 'ann'");
+    cr_expect_eq(number_at(mock_request(&server), "seq"), (double)seq);
+}
+
+Test(client_connection, it_stays_with_the_relay_if_it_cannot_follow) {
+    connect_with((orr_client_options){.role = "player"});
+    mock_server gone = mock_listen();
+    close(gone.listener);
+    send_to(gone.address);
+    mock_accept(&server, client);
+    send_to(gone.address);
+    cr_expect(orr_client_join(client, PATIENCE_S));
+}
+
+Test(client_connection, a_hello_that_came_too_late_is_said_again) {
+    connect_with((orr_client_options){0});
+    send_message(server.peer, "{'type': 'error', 'code': 'protocol', 'message': 'no hello came'}");
+    mock_accept(&server, client);
+    welcome("");
 }

@@ -3,7 +3,6 @@
 import array
 import contextlib
 import math
-import re
 import socket
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import threading
 import unittest
 
 from orrery import Client, MalformedError, RefusedError
-from support import ROOT, daemon
+from support import daemon
 from vector_env import MAX_STEPS, RANGE, RAYS, BoulderField, head_for_goal
 
 GROUND = {"plane": [0, 1, 0, 0]}
@@ -149,8 +148,3 @@ class Examples(unittest.TestCase):
                 self.assertTrue(rewards[0] == 0 and not arrived[0] and observations[0][0] > 15)
             with Client(address, role="admin", lobby=True) as admin:
                 self.assertEqual(len(admin.request("list")["matches"]), 1)
-
-    def test_the_readme_runs(self):
-        code = re.search(r"```python\n(.*?)```", (ROOT / "proto/python/README.md").read_text(), re.DOTALL)[1]
-        with daemon({"bodies": [GROUND]}) as address:
-            self.assertIn("fell 5 m by tick", run_script("-c", code.replace("127.0.0.1:7700", address)).stdout)

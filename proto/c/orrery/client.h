@@ -14,7 +14,7 @@ typedef struct orr_client orr_client;
 
 // Start from {0}, which watches the oldest match of 127.0.0.1:7700. The strings are copied.
 typedef struct orr_client_options {
-    const char *address; // HOST:PORT, HOST or [IPV6]:PORT
+    const char *address; // HOST:PORT, HOST or [IPV6]:PORT; or several nodes of a cluster, with commas between
     const char *role, *token, *match, *player, *team;
     double rate; // snapshots a second
     bool plain;  // asks for `plain` snapshots, which are handed over unread

@@ -1,18 +1,20 @@
-"""One blocking connection to a daemon. proto/README.md specifies what goes over it."""
+"""One blocking connection to a daemon or a cluster. proto/README.md specifies what goes over it."""
 
-import socket
+import contextlib
+import math
+import random
 import ssl
+import time
 from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-import msgpack
-
-from orrery.packed import Decoder, MalformedError, Map
+from orrery.link import Link, split_address
+from orrery.packed import Decoder, Map
 
 PROTOCOL = 1
-HEADER_BYTES = 4
 MAX_WAITING_SNAPSHOTS = 256
+PING_AFTER_S, FIRST_PAUSE_S, LONGEST_PAUSE_S = 1, 0.05, 3
 _APPLIED_ONCE = ("command", "input", "step")  # by a seat, however often they are sent
 _ANSWERED_BY_SNAPSHOT = ("step", "reset")
 
@@ -25,16 +27,9 @@ class RefusedError(Exception):
         self.code = code
 
 
-def _plain_value(value: Any) -> Any:
-    """Lets NumPy's arrays and numbers, and others like them, be sent as they are."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise TypeError(f"a {type(value).__name__} cannot be sent; expected numbers, strings, lists and dicts")
-
-
-def _frame(message: Map) -> bytes:
-    payload: bytes = msgpack.packb(message, default=_plain_value)
-    return len(payload).to_bytes(HEADER_BYTES, "big") + payload
+def _may_pass(error: Exception) -> bool:
+    """Whether another node, or a later try, may fare better."""
+    return not isinstance(error, RefusedError) or error.code in ("ended", "limit", "system")
 
 
 class Client:
@@ -42,6 +37,8 @@ class Client:
 
     A call that waits raises TimeoutError after `timeout` seconds of silence, and may be made again. It raises
     ConnectionError if the connection is lost. A client is for one thread at a time.
+
+    In a cluster it follows its match from node to node, and `address` may list several nodes, with commas between.
     """
 
     def __init__(
@@ -52,56 +49,104 @@ class Client:
         tls: ssl.SSLContext | None = None,
         **hello: Any,
     ) -> None:
-        host, _, port = address.rpartition(":")
-        if not host or not port.isdecimal():
-            raise ValueError(f"the address is {address!r}; expected HOST:PORT")
-        self._host, self._port, self.timeout, self._tls = host.strip("[]"), int(port), timeout, tls
+        self._given = address.split(",")
+        for each in self._given:
+            split_address(each)
+        self._addresses = self._given  # to dial, in order
+        self._shunned = ""  # it was sent there, and could not get in
+        self.timeout, self._tls = timeout, tls
         self._hello: Map = {"type": "hello", "protocol": PROTOCOL, **hello}
         self._seq = 0
         self._asked: dict[int, Map] = {}
         self._answers: dict[int, Map] = {}
         self._step_snapshots: dict[int, Map] = {}
+        self._closed = False
         self.welcome: Map = {}
         self.status: Map = {}  # the welcome, with each `status` since laid over it
         self._connect()
 
+    def _dial(self, address: str) -> Link:
+        patience = self._patience() or self.timeout
+        link = Link(address, patience, self._tls)
+        try:
+            link.queue(self._hello)
+            welcome = link.receive(patience)
+            if welcome["type"] == "error":
+                raise RefusedError(welcome["code"], welcome["message"])
+        except BaseException:
+            link.close()
+            raise
+        self.welcome = welcome
+        self._hello.update((key, welcome[key]) for key in ("match", "player", "team") if welcome.get(key))
+        return link
+
+    def _patience(self) -> float:
+        """For how long a node of a cluster may be silent; or 0, if this is no cluster."""
+        return max(float(self.welcome["failover"]), 2) if "failover" in self.welcome else 0
+
+    def _dial_any(self) -> Link:
+        for address in self._addresses[:-1]:
+            try:
+                return self._dial(address)
+            except (OSError, RefusedError) as error:
+                if not _may_pass(error):
+                    raise
+        return self._dial(self._addresses[-1])
+
+    def _follow(self, relay: Link) -> Link:
+        """The relay stays open until the other node has welcomed it, so that its seat is never left."""
+        better = self.welcome.get("address")
+        if better in (None, relay.address, self._shunned):
+            return relay
+        with contextlib.closing(relay):
+            try:
+                return self._dial(str(better))
+            except (OSError, RefusedError):
+                self._shunned = str(better)
+                return self._dial(relay.address)
+
     def _connect(self) -> None:
-        self._inbox, self._outbox = bytearray(), bytearray(_frame(self._hello))
         self._snapshots: deque[Map] = deque()
         self._decoder = Decoder()
-        self._socket = socket.create_connection((self._host, self._port), self.timeout)
-        try:
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            if self._tls:
-                self._socket = self._tls.wrap_socket(self._socket, server_hostname=self._host)
-            self.flush()
-            self.welcome = self._receive()
-            if self.welcome["type"] == "error":
-                raise RefusedError(self.welcome["code"], self.welcome["message"])
-        except BaseException:
-            self._socket.close()
-            raise
+        self._link = self._follow(self._dial_any())
+        known = dict.fromkeys([*self._given, *self.welcome.get("nodes", [])])
+        self._addresses = sorted(known, key=lambda address: address == self._link.address)
+        self._closed = False
         self.status = dict(self.welcome)
         self._seq = max(self._seq, self.welcome.get("seq", 0))
 
     def reconnect(self) -> None:
-        """Joins the same match and seat again.
+        """Joins the same match and seat again. In a cluster the client does this by itself.
 
         A seat's unanswered commands, inputs and steps are sent again, and each is applied once. Waiting for any other
         unanswered request raises ConnectionError, since it may or may not have taken effect.
         """
-        self._socket.close()
-        self._hello.update((key, self.welcome[key]) for key in ("match", "player", "team") if self.welcome.get(key))
+        self._link.close()
         self._connect()
         for seq, request in list(self._asked.items()):
             if "player" in self.welcome and request["type"] in _APPLIED_ONCE and "match" not in request:
-                self._outbox += _frame(request)
+                self._link.queue(request)
             else:
                 self._answers[seq] = {**self._asked.pop(seq), "type": "lost"}
-        self.flush()
+        self._link.flush(self.timeout)
+
+    def _rejoin(self) -> None:
+        """Goes round the cluster's nodes until one lets it in, for up to `timeout`."""
+        began, pause = time.monotonic(), FIRST_PAUSE_S
+        while True:
+            try:
+                return self.reconnect()
+            except (OSError, RefusedError) as error:
+                if not _may_pass(error):
+                    raise
+                if self.timeout is not None and time.monotonic() - began > self.timeout:
+                    raise ConnectionError(f"no node of the cluster lets the client in: {error}") from error
+            time.sleep(pause * random.uniform(0.5, 1))
+            pause = min(2 * pause, LONGEST_PAUSE_S)
 
     def close(self) -> None:
-        self._socket.close()
+        self._closed = True
+        self._link.close()
 
     def __enter__(self) -> "Client":
         return self
@@ -112,16 +157,21 @@ class Client:
     def queue(self, request_type: str, /, **keys: Any) -> int:
         """Holds a request back until the next flush or wait, so that many leave together, and gives its `seq`."""
         request = {**keys, "type": request_type, "seq": self._seq + 1}
-        self._outbox += _frame(request)
+        self._link.queue(request)
         self._seq += 1
         self._asked[self._seq] = request
         return self._seq
 
     def flush(self) -> None:
-        if self._socket.gettimeout() != self.timeout:
-            self._socket.settimeout(self.timeout)
-        while self._outbox:
-            del self._outbox[: self._socket.send(self._outbox)]
+        try:
+            self._link.flush(self.timeout)
+        except OSError as error:
+            if not self._rejoins_after(error):
+                raise
+            self._rejoin()
+
+    def _rejoins_after(self, error: OSError) -> bool:
+        return bool(self._patience()) and not self._closed and not isinstance(error, TimeoutError)
 
     def send(self, request_type: str, /, **keys: Any) -> int:
         """Sends a request without waiting, and gives its `seq`. Its answer is kept until `wait` takes it."""
@@ -175,27 +225,35 @@ class Client:
             yield snapshot
         yield snapshot
 
-    def _receive(self) -> Map:
-        inbox = self._inbox
-        while len(inbox) < (end := HEADER_BYTES + int.from_bytes(inbox[:HEADER_BYTES], "big")):
-            if not self.welcome and inbox[:4] in (b"HTTP", b"SSH-"):
-                raise MalformedError(f"{self._host}:{self._port} is not an Orrery daemon")
-            if not (data := self._socket.recv(1 << 16)):
-                raise ConnectionError(f"{self._host}:{self._port} closed the connection")
-            inbox += data
-        payload = inbox[HEADER_BYTES:end]
-        del inbox[:end]
-        try:
-            message = msgpack.unpackb(payload)
-        except (ValueError, TypeError) as error:
-            raise MalformedError("a message is not msgpack") from error
-        if not isinstance(message, dict) or "type" not in message:
-            raise MalformedError("a message is not a map with a type")
-        return message
+    def _listen(self) -> Map:
+        """The next message from a node of a cluster. One that does not even answer a ping is lost."""
+        deadline = math.inf if self.timeout is None else time.monotonic() + self.timeout
+        pinged = False
+        while (left := deadline - time.monotonic()) > 0:
+            wait = self._patience() - PING_AFTER_S if pinged else PING_AFTER_S
+            try:
+                message = self._link.receive(min(wait, left))
+            except TimeoutError:
+                if pinged and wait < left:
+                    raise ConnectionError(f"{self._link.address} does not answer") from None
+                self._link.queue({"type": "ping", "seq": 0})
+                pinged = True
+                continue
+            if message.get("moved"):
+                raise ConnectionError(message["message"])
+            if message["type"] == "snapshot" or message.get("seq") != 0:
+                return message
+            pinged = False
+        raise TimeoutError("timed out")
 
     def _take_message(self) -> None:
-        self.flush()
-        message = self._receive()
+        try:
+            message = self._listen() if self._patience() else self._link.receive(self.timeout)
+        except OSError as error:
+            if not self._rejoins_after(error):
+                raise
+            self._rejoin()
+            return
         if message["type"] == "snapshot":
             self._take_snapshot(self._decoder.decode(message) if "blocks" in message else message)
         elif message["type"] == "status":
