@@ -8,7 +8,7 @@ SERVER_SOURCES := $(sort $(shell find lib/formats/*/ $(wildcard lib/rules) proto
 SERVER_OBJECTS := $(call objects_of,$(filter-out server/main.c,$(SERVER_SOURCES)))
 # msgpack-c changed its name in version 6.
 SERVER_LIBS = $(shell pkg-config --libs msgpack-c 2>/dev/null || pkg-config --libs msgpack) -luv -lzstd -pthread \
-	-lwslay -lhttp_parser -lssl -lcrypto $(shell pkg-config --libs lua5.4) $(LIBRARY_LIBS)
+	-lwslay -lhttp_parser -lnats -lssl -lcrypto $(shell pkg-config --libs lua5.4) $(LIBRARY_LIBS)
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^
 
 all: $(BUILD)/orrery $(BUILD)/liborrery.a $(BUILD)/liborrery.so $(if $(wildcard examples/embed.c),$(BUILD)/embed)

@@ -3,13 +3,18 @@ case " ${GOALS-} " in *" deb "*) need_command dpkg-shlibdeps dpkg-dev ;; esac
 
 tools=build/tools
 
-# Installing the package that has promtool would start a Prometheus server, so it is only unpacked.
-after_packages_promtool() {
+# unpack_tool PACKAGE PATH: takes one program out of a package, without installing that.
+unpack_tool() {
     mkdir -p $tools/bin
-    apt-cache show prometheus >/dev/null 2>&1 || $sudo apt-get update -qq
-    (cd $tools && apt-get download -qq prometheus)
-    dpkg-deb --fsys-tarfile $tools/prometheus_*.deb | tar -x -C $tools --strip-components 2 ./usr/bin/promtool
-    rm $tools/prometheus_*.deb
+    apt-cache show "$1" >/dev/null 2>&1 || $sudo apt-get update -qq
+    (cd $tools && apt-get download -qq "$1")
+    dpkg-deb --fsys-tarfile "$tools/$1"_*.deb | tar -x -C $tools/bin --strip-components 3 "$2"
+    rm "$tools/$1"_*.deb
+}
+
+# Installing the package that has promtool would start a Prometheus server.
+after_packages_promtool() {
+    unpack_tool prometheus ./usr/bin/promtool
 }
 
 if wants --packaging; then

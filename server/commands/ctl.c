@@ -157,7 +157,7 @@ static void print_words(const orr_value *list) {
 }
 
 static const char *state_of(const orr_value *listed) {
-    static const char *const states[] = {"ended", "paused", "lockstep"};
+    static const char *const states[] = {"moving", "ended", "paused", "lockstep"};
     for (size_t i = 0; i < ORR_COUNT_OF(states); i++) {
         const orr_value *value = orr_value_get(listed, states[i]);
         if (value && value->type == ORR_BOOL && value->boolean) return states[i];
@@ -169,11 +169,15 @@ static void print_list(const orr_value *matches, const orr_value *scenes) {
     static const struct {
         const char *key;
         int width;
-    } columns[] = {{"match", 19}, {"scene", 19}, {"tick", 9}, {"bodies", 7}, {"clients", 7}};
-    for (size_t i = 0; i < ORR_COUNT_OF(columns); i++) printf("%-*s ", columns[i].width, columns[i].key);
+    } columns[] = {{"match", 19}, {"scene", 19}, {"tick", 9}, {"bodies", 7}, {"clients", 7}, {"node", 15}};
+    bool has_nodes = false;
+    for (const orr_value *each = matches->first; each; each = each->next)
+        has_nodes = has_nodes || orr_value_get(each, "node");
+    size_t column_count = ORR_COUNT_OF(columns) - !has_nodes;
+    for (size_t i = 0; i < column_count; i++) printf("%-*s ", columns[i].width, columns[i].key);
     printf("state     players\n");
     for (const orr_value *each = matches->first; each; each = each->next) {
-        for (size_t i = 0; i < ORR_COUNT_OF(columns); i++) {
+        for (size_t i = 0; i < column_count; i++) {
             print_value(orr_value_get(each, columns[i].key), columns[i].width);
             putchar(' ');
         }

@@ -1,5 +1,7 @@
 // `orrery replay`: serves a recording, or a folder of them, over the wire of a live match.
 #include "base/error.h"
+#include "formats/source.h"
+#include "server/cluster/mirror.h"
 #include "server/net/health.h"
 #include "server/net/listener.h"
 #include "server/net/log.h"
@@ -15,6 +17,7 @@ typedef struct replay_options {
     gate_options gate;
     log_options log;
     host_options host;
+    nats_options nats;
     bool json;
 } replay_options;
 
@@ -104,11 +107,19 @@ static exit_status replay_main(const void *options, const char *const *operands)
     server self = {0};
     theatre *house = &self.house;
     orr_error error;
+    mirror *copies = NULL;
+    if (given->nats.urls) log_start(&given->log);
+    if (!nats_check_options(&given->nats, &error) ||
+        (given->nats.urls && !(copies = mirror_open(&given->nats, operands[0], &error)))) {
+        orr_blame_file("orrery replay", &error);
+        return refuse(&error);
+    }
     bool good = catalogue_open(&house->offered, operands[0], &error) &&
                 gate_open(&house->door, &given->gate, &error) && set_host(house, &given->host, &error) &&
                 (house->offered.is_folder || check_file(operands[0], &error));
     if (good) log_start(&given->log);
     good = good && serve(&self, given, &error);
+    mirror_close(copies);
     catalogue_close(&house->offered);
     gate_close(&house->door);
     orr_arena_free(&house->arena);
@@ -121,8 +132,8 @@ const subcommand replay_subcommand = {
     .summary = "Serve a recording, or a folder of them, to viewers, with seek",
     .groups = FLAG_GROUPS(
         {listener_flags, offsetof(replay_options, port)}, {gate_flags, offsetof(replay_options, gate)},
-        {host_flags, offsetof(replay_options, host)}, {log_flags, offsetof(replay_options, log)},
-        {json_flags, offsetof(replay_options, json)}),
+        {nats_flags, offsetof(replay_options, nats)}, {host_flags, offsetof(replay_options, host)},
+        {log_flags, offsetof(replay_options, log)}, {json_flags, offsetof(replay_options, json)}),
     .options_size = sizeof(replay_options),
     .configurable = true,
     .run = replay_main,

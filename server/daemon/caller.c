@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "formats/source.h"
+#include "proto/codec.h"
 #include "proto/messages.h"
 #include "server/net/endpoint.h"
 
@@ -16,8 +17,8 @@
 enum { WELCOME_WITHIN_S = 10, MOST_ANSWER_BYTES = 256 << 20 };
 
 const flag caller_flags[] = {{{ORR_FIELD("--connect", orr_label, caller_options, address)},
-                              "HOST:PORT",
-                              "the daemon",
+                              "HOST:PORT,...",
+                              "the daemon, or nodes of a cluster to try in turn",
                               "127.0.0.1:7700"},
                              {{ORR_FIELD("--token-file", orr_label, caller_options, token_file)},
                               "FILE",
@@ -60,7 +61,7 @@ static void expect_host(SSL *tls, const char *address) {
     SSL_set_tlsext_host_name(tls, host);
 }
 
-static bool secure(caller *self, const caller_options *given, orr_error *error) {
+static bool secure(caller *self, const caller_options *given, const char *address, orr_error *error) {
     SSL_CTX *context = SSL_CTX_new(TLS_client_method());
     SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
     bool trusting = given->tls_ca ? SSL_CTX_load_verify_locations(context, given->tls_ca, NULL)
@@ -70,10 +71,10 @@ static bool secure(caller *self, const caller_options *given, orr_error *error) 
     if (!trusting) return orr_fail(error, ORR_INVALID, "\"--tls-ca\" names no file of PEM certificates");
     SSL *tls = NULL;
     BIO_get_ssl(self->stream, &tls);
-    expect_host(tls, given->address);
+    expect_host(tls, address);
     if (BIO_do_handshake(self->stream) == 1) return true;
     long verdict = SSL_get_verify_result(tls);
-    return orr_fail(error, ORR_SYSTEM_ERROR, "TLS with %s failed: %s", given->address,
+    return orr_fail(error, ORR_SYSTEM_ERROR, "TLS with %s failed: %s", address,
                     verdict != X509_V_OK ? X509_verify_cert_error_string(verdict) : "it does not speak TLS");
 }
 
@@ -107,8 +108,17 @@ bool caller_open(caller *self, const caller_options *given, orr_error *error) {
     *self = (caller){0};
     signal(SIGPIPE, SIG_IGN);
     const char *token = given->token_file ? read_token(self, given->token_file, error) : NULL;
-    return (token || !given->token_file) && dial(self, given->address, error) &&
-           (!(given->tls || given->tls_ca) || secure(self, given, error)) && greet(self, token, error);
+    if (given->token_file && !token) return false;
+    char *rest = orr_arena_copy(&self->arena, given->address, strlen(given->address) + 1);
+    for (const char *address; (address = strsep(&rest, ","));) {
+        BIO_free_all(self->stream);
+        self->stream = NULL;
+        if (dial(self, address, error) &&
+            (!(given->tls || given->tls_ca) || secure(self, given, address, error)) &&
+            greet(self, token, error))
+            return true;
+    }
+    return false;
 }
 
 void caller_close(caller *self) {
@@ -128,7 +138,7 @@ static const orr_value *receive(caller *self, orr_error *error) {
         size_t size = orr_frame_size(header);
         uint8_t *payload = orr_arena_alloc(&self->arena, size);
         if (read_exactly(self, payload, size))
-            return orr_read_payload((orr_bytes){payload, size}, &(orr_reading){&self->arena, error});
+            return orr_msgpack_read_reply(&(orr_bytes){payload, size}, &(orr_reading){&self->arena, error});
     }
     orr_fail(error, ORR_SYSTEM_ERROR, "the daemon gave no answer; it has stopped, or this is not its port");
     return NULL;

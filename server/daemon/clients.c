@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "schema/text.h"
+#include "server/cluster/cluster.h"
 #include "server/net/log.h"
 #include "server/net/metrics.h"
 
@@ -97,6 +98,20 @@ void client_dismiss(client *self, orr_status status, const char *reason) {
     if (!self->closed) link_refuse(self->session.link, &error);
 }
 
+// A client that knows nothing of clusters takes it for a daemon that restarts, and dials again.
+void client_send_away(client *self) {
+    client_leave_room(self);
+    if (self->closed) return;
+    orr_error error;
+    orr_fail(&error, ORR_ENDED, "the match is not served here any more; join it again, at any node");
+    reply notice = {.frame = {0}};
+    orr_open_frame(&notice.writer, &notice.frame, "error");
+    orr_write_error_entries(&error, &notice.writer);
+    orr_write_bool(orr_key(&notice.writer, "moved"), true);
+    reply_send(&notice, &self->session);
+    link_close(self->session.link);
+}
+
 uint32_t clients_drop_revoked(hub *owner, const client *spared) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < owner->clients.count; i++) {
@@ -127,7 +142,9 @@ static seat *take_seat(client *self, const parcel *join) {
 
 static orr_writer *open_welcome(client *self, reply *welcome) {
     metric_add(&clients, self->session.grant.role, 1);
-    return reply_open_welcome(welcome, &self->session);
+    orr_writer *writer = reply_open_welcome(welcome, &self->session);
+    if (self->hub->cluster) cluster_write_welcome(self, writer);
+    return writer;
 }
 
 static void start_watching(client *self) {
@@ -144,6 +161,10 @@ static void start_watching(client *self) {
 
 void client_finish_join(parcel *join) {
     client *self = join->client;
+    if (join->room->moving) {
+        client_send_away(self);
+        return;
+    }
     if (join->verdict.refusal) {
         if (!self->closed) session_fail(&self->session, ORR_NO_SEQ, join->verdict.refusal);
         return;
@@ -187,19 +208,26 @@ static bool greet(client *self, const orr_message *hello, orr_reading *reading) 
     return true;
 }
 
+void client_serve(client *self, const orr_message *message, orr_bytes payload) {
+    orr_error error;
+    bool good = atomic_load(&self->hub->stage.stopping)
+                    ? orr_fail(&error, ORR_ENDED, "the daemon is stopping")
+                : message->type == ORR_HELLO ? greet(self, message, &(orr_reading){&self->hub->arena, &error})
+                                             : request_serve(self, message, payload, &error);
+    if (!good) session_fail(&self->session, message->seq, &error);
+}
+
 static void on_message(void *user, orr_bytes payload) {
     client *self = user;
+    if (cluster_relay(self, payload)) return;
     orr_arena_reset(&self->hub->arena);
     orr_error error;
     orr_reading reading = {.arena = &self->hub->arena, .error = &error};
     orr_message message;
     const orr_value *map = session_receive(&self->session, payload, &reading);
     if (!map || !session_read(&self->session, map, &message, &reading)) return;
-    bool good = atomic_load(&self->hub->stage.stopping)
-                    ? orr_fail(&error, ORR_ENDED, "the daemon is stopping")
-                : message.type == ORR_HELLO ? greet(self, &message, &reading)
-                                            : request_serve(self, &message, payload, &error);
-    if (!good) session_fail(&self->session, message.seq, &error);
+    bool routes = self->hub->cluster && !atomic_load(&self->hub->stage.stopping);
+    if (!routes || !cluster_route(self, &message, payload)) client_serve(self, &message, payload);
 }
 
 static void *on_opened(void *user, net_link *link) {
@@ -217,12 +245,14 @@ static void *on_opened(void *user, net_link *link) {
 static void on_drained(void *user) {
     const client *self = user;
     if (self->viewer) viewer_drained(self->viewer);
+    if (self->detour) detour_drained(self->detour);
 }
 
 static void on_closed(void *user) {
     client *self = user;
     hub *owner = self->hub;
     client_leave_room(self);
+    if (self->detour) detour_close(self->detour);
     client *moved = owner->clients.items[--owner->clients.count];
     owner->clients.items[moved->index = self->index] = moved;
     if (self->session.welcomed) metric_add(&clients, self->session.grant.role, -1);

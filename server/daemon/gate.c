@@ -38,7 +38,7 @@ static const orr_field revocation_fields[] = {
     {ORR_FIELD("until", orr_doubles, revocation, until_s), ORR_RANGE(1, ORR_MAX_ID), .zero_is_none = true},
 };
 
-static const orr_table revocation_table = {"a revoked token", ORR_ROWS(revocation, revocation_fields)};
+const orr_table revocation_table = {"a revoked token", ORR_ROWS(revocation, revocation_fields)};
 
 label label_of(const char *text) {
     label made;
@@ -57,8 +57,7 @@ static revocation *find_revocation(const gate *self, const char *id) {
     return NULL;
 }
 
-// Of two for one id, the later holds.
-static void remember(gate *self, revocation added) {
+void gate_remember(gate *self, revocation added) {
     revocation *known = find_revocation(self, added.id);
     if (known) {
         known->until_s = added.until_s;
@@ -76,7 +75,7 @@ static bool read_revocation_lines(gate *self, const orr_source *file, orr_readin
         const orr_value *map = orr_json_read(file, at, end, NULL, reading);
         if (!map || !orr_read_struct(&revocation_table, map, &line, reading))
             return orr_blame(file, reading->offset, reading->error);
-        remember(self, line);
+        gate_remember(self, line);
     }
     return true;
 }
@@ -115,7 +114,7 @@ const char *gate_loopback_only(const gate *self) {
 }
 
 bool gate_revoke(gate *self, revocation added, orr_error *error) {
-    remember(self, added);
+    gate_remember(self, added);
     if (!self->options.revoked) return true;
     orr_buffer line = {0};
     orr_write_struct(&revocation_table, &added, &(orr_writer){.encoding = &orr_json, .out = &line});

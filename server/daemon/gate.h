@@ -43,6 +43,8 @@ typedef struct revocation {
     double until_s; // since 1970; 0 is for ever
 } revocation;
 
+extern const orr_table revocation_table;
+
 typedef struct gate {
     gate_options options;
     orr_buffer key;
@@ -64,6 +66,8 @@ bool gate_admit(const gate *self, const orr_message *hello, bool local, grant *g
 
 // It holds from now on even if it could not be written to the file, which is the one way to fail.
 bool gate_revoke(gate *self, revocation added, orr_error *error);
+// The same, without the file. Of two for one id, the later holds.
+void gate_remember(gate *self, revocation added);
 bool gate_is_revoked(const gate *self, const char *token_id);
 
 bool grant_covers(const grant *granted, const char *match);

@@ -1,6 +1,8 @@
 // Parcels between the network thread and the matches: all that one turn of the loop has go together.
 #include "server/daemon/hub.h"
 
+#include <malloc.h>
+
 enum {
     SWEEP_EVERY_MS = 1000,
     // With more rooms than this to serve at once, other threads repay the cost of waking them.
@@ -55,6 +57,7 @@ static void free_empty_rooms(hub *self) {
         if (!each->gone || each->clients.count > 0) continue;
         self->closing.items[i] = self->closing.items[--self->closing.count];
         room_free(each);
+        self->trims_due = 2; // its recording is freed a little later
     }
 }
 
@@ -78,7 +81,12 @@ static void on_before_poll(uv_prepare_t *handle) {
 }
 
 static void on_sweep(uv_timer_t *handle) {
-    rooms_sweep(handle->data);
+    hub *self = handle->data;
+    rooms_sweep(self);
+    if (self->trims_due == 0) return;
+    // Each thread has a heap of its own, which would otherwise stay as large as it has ever been.
+    self->trims_due--;
+    malloc_trim(0);
 }
 
 void hub_open(hub *self) {

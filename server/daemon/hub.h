@@ -26,6 +26,10 @@ typedef struct client {
     viewer *viewer;
     workload unanswered; // a closed client is freed once there are none
     bool closed;
+
+    struct detour *detour;                // what the cluster keeps for it, or NULL
+    uint32_t hops;                        // how many nodes have relayed it here
+    char joins[MAX_MATCH_NAME_BYTES + 1]; // the match that it was relayed to; or empty, for the lobby
 } client;
 
 // A request from a seat: the parcel while it is with the match, and then its verdict.
@@ -52,7 +56,9 @@ typedef struct room {
     match_news news;
     uint64_t ended_ms;
     bool loading, kept;
-    bool closing, gone; // it has left the directory; and its match has sent its last parcel
+    bool closing, gone;  // it has left the directory; and its match has sent its last parcel
+    bool moving;         // it closes to go on at another node, which must be left to answer its seats
+    struct berth *berth; // in a cluster, until it is gone; or NULL
 
     ORR_ARRAY(client *) clients;
     uint32_t muted; // of those
@@ -71,6 +77,8 @@ typedef struct hub {
     stage stage;
     match_settings defaults;
     uint32_t max_matches;
+    struct cluster *cluster; // these two are NULL for a daemon on its own
+    const char *node_name;
 
     ORR_ARRAY(client *) clients;
     uint64_t clients_ever;
@@ -80,6 +88,7 @@ typedef struct hub {
     room_list directory; // sorted by name
     room_list closing, sending, holding;
     uint64_t rooms_ever;
+    uint32_t trims_due; // sweeps that are still to give memory back
 
     uv_async_t news;
     uv_check_t after_poll;
@@ -110,14 +119,22 @@ room *room_oldest(const hub *self);
 bool room_check_name(const hub *self, const char *name, orr_error *error);
 // The name must have been checked. Wake its match, or send it something urgent.
 room *room_open(hub *self, const char *name, const match_settings *settings, match_origin origin);
+label room_suggest_name(const char *scene, uint64_t number);
+// The same for a `create`, which it takes. `records_to` may be NULL.
+room *room_open_asked(hub *self, const char *name, parcel *request, vault *records_to);
 bool room_create(client *from, const orr_message *message, orr_bytes payload, orr_error *error);
 // Takes it out of the directory. Nothing more may be sent to it.
 void room_unlist(room *self);
 // Does that and ends its match. `request` is a client's `end`, or NULL.
 void room_end(room *self, parcel *request);
+// Does that and stops its match, to go on at another node.
+void room_depart(room *self);
 void room_hear_news(room *self, const match_news *news);
 bool room_keeps_time(const room *self);
 void room_unmute_all(room *self);
+// One of a `list`; and the same for a match that is between nodes.
+void room_write(const room *self, bool full_view, orr_writer *writer);
+void room_write_absent(const char *name, const char *scene, orr_writer *writer);
 void room_write_list(const hub *self, const grant *granted, orr_writer *writer);
 // Ends those that have lingered for long enough.
 void rooms_sweep(hub *self);
@@ -128,12 +145,16 @@ void write_scene_names(const stage *shared, orr_writer *writer);
 
 // clients.c
 extern const link_handlers client_handlers;
+// Serves a message that the session has read, and answers it if it is refused.
+void client_serve(client *self, const orr_message *message, orr_bytes payload);
 // The parcel keeps the client until it is released.
 parcel *client_request(client *from, const orr_message *message, orr_bytes payload);
 void client_release_parcel(parcel *done);
 void client_finish_join(parcel *join);
 void client_leave_room(client *self);
 void client_dismiss(client *self, orr_status status, const char *reason);
+// Closes it with word to join again, at any node.
+void client_send_away(client *self);
 void client_mute(client *self, bool muted);
 // Closes those whose tokens have been revoked, and says how many. `spared` is left for later, and may be
 // NULL.
@@ -143,6 +164,8 @@ void client_refresh(client *self);
 
 // requests.c
 bool request_serve(client *from, const orr_message *message, orr_bytes payload, orr_error *error);
+// Completes and sends the ack of a `list`, which has its "matches" already.
+void request_finish_list(client *from, reply *ack, uint32_t match_count);
 
 // seats.c
 // Takes the request if its `seq` has been seen, and sees that it is answered.

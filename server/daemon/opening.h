@@ -11,4 +11,7 @@ typedef struct opening {
     label own_name;            // out: what the stage points to
 } opening;
 
+// Opens a room for a match that goes on in its own recording.
+room *open_restored(hub *self, match_origin origin);
+
 bool open_first_matches(hub *self, opening *given, orr_error *error);

@@ -22,6 +22,13 @@ void parcel_refuse(parcel *self, const orr_error *error) {
     *self->verdict.refusal = *error;
 }
 
+orr_message parcel_decode(const parcel *request, orr_arena *arena) {
+    orr_message message = {.type = request->asks};
+    if (request->bytes.size)
+        orr_read_message(orr_buffer_bytes(&request->bytes), &message, &(orr_reading){.arena = arena});
+    return message;
+}
+
 void queue_push(parcel_queue *queue, parcel *added) {
     added->next = NULL;
     queue_splice(queue, &(parcel_queue){added, added});

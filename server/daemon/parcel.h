@@ -13,6 +13,7 @@ typedef enum parcel_type {
     LEAVE_PARCEL,
     CAPTURE_PARCEL, // asks for a frame, though no tick may be coming
     RELOAD_PARCEL,
+    DEPART_PARCEL, // the match is to go on elsewhere. It must be the last
     // These come from it.
     FRAME_PARCEL,
     NEWS_PARCEL,
@@ -55,6 +56,7 @@ typedef struct parcel {
     orr_buffer details;        // a msgpack map of more entries for the ack or the welcome, or empty
     blob *snapshot;            // that goes before the ack, or NULL
     struct recorder *recorder; // that must have written the verdict's tick first, or NULL
+    uint64_t mark;             // and all up to this mark
     union {
         struct frame *frame;
         struct simulation *fresh; // to reload; owned
@@ -63,12 +65,16 @@ typedef struct parcel {
     };
     bool new_seat;   // a join: nothing that was known of a seat of this number holds
     bool no_advance; // a step that took no tick
+    bool in_doubt;   // refused, though some or all of it may have been applied
 } parcel;
 
 parcel *parcel_create(parcel_type type);
 void parcel_free(parcel *self);
 // Sets its refusal, unless it has one. `error` is copied.
 void parcel_refuse(parcel *self, const orr_error *error);
+
+// A request's message, which was checked on receipt.
+orr_message parcel_decode(const parcel *request, orr_arena *arena);
 
 // Whether the sender may do all. What the daemon itself sends may.
 static inline bool parcel_is_admins(const parcel *self) {

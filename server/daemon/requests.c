@@ -71,12 +71,16 @@ static void answer_ping(const client *from, const room *about, uint64_t seq) {
     reply_send(&ack, &from->session);
 }
 
+void request_finish_list(client *from, reply *ack, uint32_t match_count) {
+    session_charge(&from->session, match_count / ROOMS_A_REQUEST);
+    if (is_admin(from)) write_scene_names(&from->hub->stage, orr_key(&ack->writer, "scenes"));
+    reply_send(ack, &from->session);
+}
+
 static void answer_list(client *from, uint64_t seq) {
     reply ack;
-    session_charge(&from->session, from->hub->directory.count / ROOMS_A_REQUEST);
     room_write_list(from->hub, &from->session.grant, orr_key(reply_open_ack(&ack, seq), "matches"));
-    if (is_admin(from)) write_scene_names(&from->hub->stage, orr_key(&ack.writer, "scenes"));
-    reply_send(&ack, &from->session);
+    request_finish_list(from, &ack, from->hub->directory.count);
 }
 
 static void acknowledge(const client *to, uint64_t seq) {
@@ -216,6 +220,10 @@ bool request_serve(client *from, const orr_message *message, orr_bytes payload, 
         answer_list(from, message->seq);
         return true;
     }
+    // The client is about to be sent away, and can then ask again.
+    const room *joined = from->room;
+    if (joined && joined->moving && (!message->match || strcmp(message->match, joined->name) == 0))
+        return true;
     room *about = find_room(from, message->match, error);
     if (message->type == ORR_ASK_PING && (about || !message->match)) {
         answer_ping(from, about, message->seq);

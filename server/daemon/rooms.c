@@ -74,16 +74,37 @@ room *room_open(hub *self, const char *name, const match_settings *settings, mat
     return opened;
 }
 
-static label invent_name(const hub *self, const char *scene) {
+label room_suggest_name(const char *scene, uint64_t number) {
     const char *file = strrchr(scene, '/') ? strrchr(scene, '/') + 1 : scene;
     int letters = (int)ORR_MIN(count_name_letters(file), 40);
     label name;
+    snprintf(name.text, sizeof name.text, "%.*s-%" PRIu64, letters ? letters : 5, letters ? file : "match",
+             number);
+    return name;
+}
+
+static label invent_name(const hub *self, const char *scene) {
+    label name;
     uint64_t number = self->rooms_ever;
-    do
-        snprintf(name.text, sizeof name.text, "%.*s-%" PRIu64, letters ? letters : 5,
-                 letters ? file : "match", ++number);
+    do name = room_suggest_name(scene, ++number);
     while (room_find(self, name.text));
     return name;
+}
+
+room *room_open_asked(hub *self, const char *name, parcel *request, vault *records_to) {
+    orr_arena arena = {0};
+    orr_message message = parcel_decode(request, &arena);
+    match_settings settings = self->defaults;
+    settings.scene = message.scene;
+    settings.seed = message.seed;
+    settings.has_seed = message.has_seed;
+    settings.params = message.params;
+    if (message.has_lockstep) settings.lockstep = message.lockstep;
+    if (message.players) settings.players = message.players;
+    if (message.step_timeout > 0) settings.step_timeout_s = message.step_timeout;
+    room *opened = room_open(self, name, &settings, (match_origin){.request = request, .vault = records_to});
+    orr_arena_free(&arena);
+    return opened;
 }
 
 bool room_create(client *from, const orr_message *message, orr_bytes payload, orr_error *error) {
@@ -93,16 +114,7 @@ bool room_create(client *from, const orr_message *message, orr_bytes payload, or
     if (!room_check_name(self, name.text, error)) return false;
     if (self->directory.count >= self->max_matches)
         return orr_fail(error, ORR_LIMIT, "the daemon is full; the limit is %u matches", self->max_matches);
-    match_settings settings = self->defaults;
-    settings.scene = message->scene;
-    settings.seed = message->seed;
-    settings.has_seed = message->has_seed;
-    settings.params = message->params;
-    if (message->has_lockstep) settings.lockstep = message->lockstep;
-    if (message->players) settings.players = message->players;
-    if (message->step_timeout > 0) settings.step_timeout_s = message->step_timeout;
-    room *opened = room_open(self, name.text, &settings,
-                             (match_origin){.request = client_request(from, message, payload)});
+    room *opened = room_open_asked(self, name.text, client_request(from, message, payload), NULL);
     scheduler_wake(self->stage.scheduler, match_actor(opened->match));
     return true;
 }
@@ -128,6 +140,13 @@ void room_end(room *self, parcel *request) {
     }
     room_unmute_all(self);
     hub_send(self, request, true);
+    room_unlist(self);
+}
+
+void room_depart(room *self) {
+    self->moving = true;
+    if (self->closing) return;
+    hub_send(self, parcel_create(DEPART_PARCEL), true);
     room_unlist(self);
 }
 
@@ -161,7 +180,7 @@ void room_hear_news(room *self, const match_news *news) {
         hub_send(self, parcel_create(CAPTURE_PARCEL), true);
 }
 
-static void write_room(const room *self, bool full_view, orr_writer *writer) {
+void room_write(const room *self, bool full_view, orr_writer *writer) {
     orr_match_status status = self->news.status;
     match_glance glance = match_glance_at(self->match, status.tick_rate);
     status.tick = glance.tick;
@@ -175,6 +194,21 @@ static void write_room(const room *self, bool full_view, orr_writer *writer) {
         if (each->client) orr_write_string(writer, each->client->session.grant.player.text);
     orr_close(writer);
     orr_write_bool(orr_key(writer, "ended"), self->news.ended);
+    if (self->hub->node_name) orr_write_string(orr_key(writer, "node"), self->hub->node_name);
+    orr_close(writer);
+}
+
+void room_write_absent(const char *name, const char *scene, orr_writer *writer) {
+    orr_open_map(writer);
+    orr_write_status_entries(
+        &(orr_match_status){name, .tick_rate = orr_default_settings().tick_rate, .paused = true}, writer);
+    orr_write_string(orr_key(writer, "scene"), scene);
+    orr_write_number(orr_key(writer, "bodies"), 0);
+    orr_write_number(orr_key(writer, "clients"), 0);
+    orr_open_list(orr_key(writer, "players"));
+    orr_close(writer);
+    orr_write_bool(orr_key(writer, "ended"), false);
+    orr_write_bool(orr_key(writer, "moving"), true);
     orr_close(writer);
 }
 
@@ -182,7 +216,7 @@ void room_write_list(const hub *self, const grant *granted, orr_writer *writer) 
     orr_open_list(writer);
     for (uint32_t i = 0; i < self->directory.count; i++) {
         const room *each = self->directory.items[i];
-        if (!each->loading && grant_covers(granted, each->name)) write_room(each, granted->full_view, writer);
+        if (!each->loading && grant_covers(granted, each->name)) room_write(each, granted->full_view, writer);
     }
     orr_close(writer);
 }

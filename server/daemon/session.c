@@ -89,7 +89,8 @@ static bool check_message(session *self, const orr_message *message, orr_reading
     if (!self->welcomed && message->type != ORR_HELLO)
         return orr_fail(error, ORR_PROTOCOL_ERROR, "the first message must be a \"hello\"");
     if (!self->welcomed)
-        return gate_admit(self->gate, message, link_about(self->link).local, &self->grant, reading);
+        return self->vouched ||
+               gate_admit(self->gate, message, link_about(self->link).local, &self->grant, reading);
     if (message->type == ORR_HELLO)
         return orr_fail(error, ORR_PROTOCOL_ERROR, "this connection has said hello already");
     orr_role least = least_roles[message->type];

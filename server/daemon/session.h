@@ -19,7 +19,8 @@ typedef struct session {
     const gate *gate;
     net_link *link;
     bool welcomed;
-    grant grant; // once a hello has been read
+    bool vouched; // another node has admitted it, and given its grant
+    grant grant;  // once a hello has been read
     allowance requests, bytes, excess;
 } session;
 

@@ -13,6 +13,7 @@
 
 static struct {
     health_state state;
+    const char *held_back;
     const char *(*check)(void *user);
     void *user;
     uint64_t fed_ms;
@@ -37,6 +38,10 @@ static void notify_systemd(const char *news) {
 void health_set(health_state state) {
     health.state = state;
     if (state != HEALTH_STARTING) notify_systemd(state == HEALTH_READY ? "READY=1" : "STOPPING=1");
+}
+
+void health_hold_back(const char *why) {
+    health.held_back = why;
 }
 
 void health_watch(const char *(*check)(void *user), void *user) {
@@ -66,7 +71,7 @@ const char *health_why_unwell(void) {
 }
 
 const char *health_why_unready(void) {
-    if (health.state == HEALTH_READY) return health_why_unwell();
+    if (health.state == HEALTH_READY) return health.held_back ? health.held_back : health_why_unwell();
     return health.state == HEALTH_STARTING ? "starting" : "stopping";
 }
 

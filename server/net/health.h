@@ -8,6 +8,9 @@ typedef enum health_state { HEALTH_STARTING, HEALTH_READY, HEALTH_STOPPING } hea
 // Say HEALTH_READY once clients can be served, and HEALTH_STOPPING on a signal to stop.
 void health_set(health_state state);
 
+// While `why` is not NULL, /readyz fails with those words, which must last for ever.
+void health_hold_back(const char *why);
+
 // `check` gives NULL while all is well, or a few fixed words on what is stuck. While something is, /healthz
 // fails and systemd's watchdog goes unfed. NULL removes the check.
 void health_watch(const char *(*check)(void *user), void *user);

@@ -17,13 +17,13 @@ const flag record_flags[] = {
      "bring back the unfinished matches in the --record folder"},
     {{ORR_FIELD("--record-max-size", orr_doubles, record_options, max_mib), ORR_RANGE(0.001, 1e12)},
      "MIB",
-     "delete the oldest recordings while the folder is larger than this"},
+     "delete the oldest recordings while together they are larger than this"},
     {{ORR_FIELD("--record-max-age", orr_doubles, record_options, max_days), ORR_RANGE(1e-6, 1e6)},
      "DAYS",
      "delete recordings that were last written longer ago than this"},
     {{ORR_FIELD("--record-buffer", orr_doubles, record_options, buffer_mib), ORR_RANGE(0.001, 1e6)},
      "MIB",
-     "the most that may wait for the disk, for all matches together",
+     "the most that may wait for the disk or for NATS, for all matches together",
      AS_TEXT(DEFAULT_BUFFER_MIB)},
     {{ORR_FIELD("--track-rate", orr_doubles, record_options, track_rate), ORR_RANGE(1, 1000)},
      "HZ",
@@ -51,6 +51,10 @@ double archive_track_rate(const archive *self) {
 
 const char *archive_folder(const archive *self) {
     return self->options.folder;
+}
+
+bool archive_is_alone(const archive *self) {
+    return self->alone;
 }
 
 void archive_queue(archive *self, spool *due) {
@@ -115,12 +119,12 @@ static archive *start(archive settings, int thread_count, orr_error *error) {
 
 archive *archive_open(const record_options *options, void (*settled)(void *user), void *user,
                       orr_error *error) {
-    if (!folder_prepare(options->folder, error)) return NULL;
+    if (options->folder && !folder_prepare(options->folder, error)) return NULL;
     return start((archive){*options, settled, user}, THREAD_COUNT, error);
 }
 
 archive *archive_open_alone(orr_error *error) {
-    return start((archive){.options.buffer_mib = 32}, WRITER + 1, error);
+    return start((archive){.options.buffer_mib = 32, .alone = true}, WRITER + 1, error);
 }
 
 bool archive_flush(archive *self) {

@@ -8,7 +8,7 @@
 #define DEFAULT_TRACK_RATE 12
 
 typedef struct record_options {
-    const char *folder; // or NULL: nothing is recorded
+    const char *folder; // or NULL
     bool resume;
     double max_mib, max_days; // of the folder, and of a finished recording; 0 is no cap
     double track_rate;        // frames a second
@@ -20,7 +20,8 @@ extern const flag record_flags[];
 
 typedef struct archive archive;
 
-// Makes the folder if need be. `settled` is called on the writing thread, and may be NULL.
+// Makes the folder if need be. With none, each match must bring a vault. `settled` is called on the writing
+// thread, and may be NULL.
 archive *archive_open(const record_options *options, void (*settled)(void *user), void *user,
                       orr_error *error);
 // Waits until all that was handed over has been written or lost. False if some recording is in a gap.

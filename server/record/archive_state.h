@@ -8,9 +8,10 @@ typedef enum recording_fault { WRITE_FAILED, SYNC_FAILED, DISK_SLOW, BUFFER_FULL
 enum { WRITER, WATCH, SYNCER, THREAD_COUNT };
 
 struct archive {
-    record_options options; // with no folder if it is alone
+    record_options options;
     void (*settled)(void *user);
     void *user;
+    bool alone; // it serves one file, and has only the writer
     uv_thread_t threads[THREAD_COUNT];
     int started;
     _Atomic int64_t record_bytes, picture_bytes; // that are unwritten

@@ -11,6 +11,7 @@ typedef struct batch_entry {
     bool script_changed; // tick
     orr_world *world;    // state: a copy, to be saved
     frame *shown;        // track
+    bool paused;         // pace
 } batch_entry;
 
 // Records must all be written. Worlds and frames are far larger, and one can be put off.

@@ -141,7 +141,7 @@ void archive_keep_synced(void *argument) {
     archive *self = argument;
     const record_options *given = &self->options;
     folder_caps caps = {given->max_mib * (1 << 20), given->max_days * 86400, given->resume};
-    uint64_t prune_ns = caps.bytes > 0 || caps.seconds > 0 ? 0 : UINT64_MAX;
+    uint64_t prune_ns = given->folder && (caps.bytes > 0 || caps.seconds > 0) ? 0 : UINT64_MAX;
     uv_mutex_lock(&self->lock);
     while (!self->stopping) {
         uint64_t next_ns = uv_hrtime() + SYNC_EVERY_NS;

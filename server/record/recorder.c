@@ -5,6 +5,7 @@
 #include "orrery/state.h"
 #include "proto/messages.h"
 #include "schema/text.h"
+#include "server/record/pace.h"
 #include "server/record/restore.h"
 #include "server/record/spool.h"
 #include "server/stream/camera.h"
@@ -27,7 +28,7 @@ struct recorder {
     uint64_t frame_tick, state_tick; // of the last of each
     size_t sent;                     // commands and inputs, since the last hurry
     uint64_t shared_until;           // the tick up to which the match counts as busy
-    bool ended;
+    bool paused, ended;
 };
 
 static orr_record record_of(const orr_world *world) {
@@ -50,18 +51,24 @@ static batch_entry frame_entry(recorder *self, const orr_world *world) {
     return (batch_entry){ORR_TRACK_CHUNK, {self->frame_tick}, .shown = camera_capture(self->lens, world)};
 }
 
+static batch_entry pace_entry(const recorder *self, const orr_world *world) {
+    return (batch_entry){PACE_CHUNK, {orr_world_tick(world)}, .paused = self->paused};
+}
+
 static void start_segment(recorder *self, const orr_world *world) {
     char started[32];
     time_t now = time(NULL);
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));
     camera_destroy(self->lens);
     self->lens = camera_create();
-    batch_entry entries[] = {
-        {ORR_SEGMENT_CHUNK, self->about}, state_entry(self, world), frame_entry(self, world)};
+    batch_entry entries[] = {{ORR_SEGMENT_CHUNK, self->about},
+                             state_entry(self, world),
+                             frame_entry(self, world),
+                             pace_entry(self, world)};
     entries[0].record.tick = orr_world_tick(world);
     entries[0].record.hash = orr_world_hash(world);
     entries[0].record.started = started;
-    spool_add(self->out, entries, ORR_COUNT_OF(entries));
+    spool_add(self->out, entries, ORR_COUNT_OF(entries) - !self->paused);
     spool_hurry(self->out, false);
 }
 
@@ -86,7 +93,9 @@ static recorder *start(archive *owner, const recorded_match *match, reel file) {
     recorder *self = orr_alloc(sizeof *self);
     self->out = orr_alloc(sizeof *self->out);
     self->out->owner = owner;
+    self->out->vault = match->vault;
     self->out->file = file;
+    self->paused = match->paused;
     snprintf(self->out->match, sizeof self->out->match, "%s", match->name);
     self->about = (orr_record){.format = ORR_RECORDING_FORMAT,
                                .release = ORR_RELEASE,
@@ -95,7 +104,7 @@ static recorder *start(archive *owner, const recorded_match *match, reel file) {
                                .epoch = match->epoch,
                                .tick_rate = tick_rate,
                                .saved = true,
-                               .offline = !archive_folder(owner),
+                               .offline = archive_is_alone(owner),
                                .script_hash = orr_rules_hash(sim->rules),
                                .params = keep(self, orr_buffer_bytes(&sim->params)),
                                .settings = keep(self, match->settings)};
@@ -110,7 +119,8 @@ static recorder *start(archive *owner, const recorded_match *match, reel file) {
 }
 
 recorder *recorder_start(archive *owner, const recorded_match *match) {
-    return start(owner, match, (reel){.folder = archive_folder(owner)});
+    orr_tape *tape = match->vault ? match->vault->open_tape(match->vault) : NULL;
+    return start(owner, match, (reel){archive_folder(owner), .scribe.chunks.tape = tape});
 }
 
 recorder *recorder_resume(archive *owner, const recorded_match *match, restored_match *from) {
@@ -191,10 +201,11 @@ static bool is_due(uint64_t tick, uint64_t last_tick, uint64_t period) {
 }
 
 static void add_pictures(recorder *self, const orr_world *world, bool with_frame, bool with_state) {
-    batch_entry entries[2];
+    batch_entry entries[3];
     size_t count = 0;
     if (with_frame) entries[count++] = frame_entry(self, world);
     if (with_state) entries[count++] = state_entry(self, world);
+    if (with_state && self->paused) entries[count++] = pace_entry(self, world);
     if (count > 0) spool_add(self->out, entries, count);
 }
 
@@ -216,6 +227,16 @@ void recorder_tick(recorder *self, const orr_world *world, const orr_tick_entrie
                      is_due(tick, self->state_tick, self->ticks_between_states));
 }
 
+void recorder_set_paused(recorder *self, const orr_world *world, bool paused) {
+    self->paused = paused;
+    batch_entry entry = pace_entry(self, world);
+    if (!self->ended) spool_add(self->out, &entry, 1);
+}
+
+bool recorder_must_wait(recorder *self) {
+    return spool_must_wait(self->out);
+}
+
 // A client that waits for each ack before it sends again would only be slowed by sharing writes. So a match
 // counts as busy for a second after a tick in which more than one thing was sent.
 void recorder_hurry(recorder *self, recorder_haste haste) {
@@ -224,14 +245,34 @@ void recorder_hurry(recorder *self, recorder_haste haste) {
     spool_hurry(self->out, haste == WRITE_SOON && self->frame_tick < self->shared_until);
 }
 
+// Called with the lock held.
+static tick_fate fate_of_reach(spool *out, reach wanted) {
+    spool_redeem(out);
+    if (wanted.until <= out->written.until && wanted.mark <= out->written.mark) return TICK_WRITTEN;
+    if (out->vault) return out->vault->lost ? TICK_DISOWNED : TICK_PENDING;
+    return out->gap || out->stalled ? TICK_LOST : TICK_PENDING;
+}
+
 tick_fate recorder_fate(recorder *self, uint64_t tick) {
     spool *out = self->out;
     uv_mutex_lock(&out->lock);
-    tick_fate fate = tick >= out->lost_from && tick < out->lost_until ? TICK_LOST
-                     : tick < out->written_until                      ? TICK_WRITTEN
-                     : out->gap || out->stalled                       ? TICK_LOST
-                                                                      : TICK_PENDING;
+    bool in_a_gap = tick >= out->lost_from && tick < out->lost_until;
+    tick_fate fate = in_a_gap ? TICK_LOST : fate_of_reach(out, (reach){.until = tick + 1});
     uv_mutex_unlock(&out->lock);
+    return fate;
+}
+
+uint64_t recorder_mark(recorder *self) {
+    uv_mutex_lock(&self->out->lock);
+    uint64_t mark = self->out->handed.mark;
+    uv_mutex_unlock(&self->out->lock);
+    return mark;
+}
+
+tick_fate recorder_fate_of_mark(recorder *self, uint64_t mark) {
+    uv_mutex_lock(&self->out->lock);
+    tick_fate fate = fate_of_reach(self->out, (reach){.mark = mark});
+    uv_mutex_unlock(&self->out->lock);
     return fate;
 }
 

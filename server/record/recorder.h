@@ -6,6 +6,7 @@
 
 #include "formats/recording/entries.h"
 #include "server/record/archive.h"
+#include "server/record/vault.h"
 #include "server/simulation.h"
 
 typedef struct recorder recorder;
@@ -19,15 +20,21 @@ typedef struct recorded_match {
     orr_bytes settings; // whatever the daemon needs to make this match again: a packed map, or empty
     const orr_seat *seats;
     size_t seat_count;
+    bool paused;
+    vault *vault; // to record to in place of the folder, or NULL
 } recorded_match;
 
-// Starts a new file in the archive's folder. It never waits, and a file that cannot be made is a gap.
+// Starts a new file or tape. It never waits, and a file that cannot be made is a gap.
 recorder *recorder_start(archive *owner, const recorded_match *match);
 // Goes on in the file that restore_unfinished brought the match back from, with a new segment.
 recorder *recorder_resume(archive *owner, const recorded_match *match, struct restored_match *from);
 
 // Call it after each step that advanced the world, once the rules have had that tick too.
 void recorder_tick(recorder *self, const orr_world *world, const orr_tick_entries *entries);
+
+void recorder_set_paused(recorder *self, const orr_world *world, bool paused);
+// With a vault there are no gaps: while this is true, the match must not tick.
+bool recorder_must_wait(recorder *self);
 
 typedef enum recorder_haste {
     WRITE_SOON, // at once, unless the match is so busy that ticks should share a write: within 0.1 s
@@ -37,11 +44,19 @@ typedef enum recorder_haste {
 // Has all that is recorded so far written, since an ack is waiting for it.
 void recorder_hurry(recorder *self, recorder_haste haste);
 
-typedef enum tick_fate { TICK_PENDING, TICK_WRITTEN, TICK_LOST } tick_fate;
+typedef enum tick_fate {
+    TICK_PENDING,
+    TICK_WRITTEN,
+    TICK_LOST,
+    TICK_DISOWNED, // the vault is lost, and the match may go on elsewhere without this tick
+} tick_fate;
 
 // Hold an ack while its tick is pending. If it is lost, the ack says `"durable": false`. Ticks settle in
 // order, and the archive's `settled` is called whenever a hurried one has.
 tick_fate recorder_fate(recorder *self, uint64_t tick);
+// The same for all that had been recorded when the mark was taken, be it a tick or not.
+uint64_t recorder_mark(recorder *self);
+tick_fate recorder_fate_of_mark(recorder *self, uint64_t mark);
 // Of its file, or NULL until that has been made. It lasts as long as the recorder.
 const char *recorder_path(recorder *self);
 

@@ -6,6 +6,9 @@
 #include "orrery/state.h"
 #include "schema/text.h"
 #include "server/record/folder.h"
+#include "server/record/pace.h"
+
+#include <unistd.h>
 
 void reel_keep_files(reel *self, const orr_bundle *bundle) {
     for (uint32_t i = 0; i < bundle->files.count; i++) {
@@ -67,6 +70,7 @@ static void add_entry(reel *self, const batch_entry *entry) {
     case ORR_TICK_CHUNK: add_tick(self, entry); break;
     case ORR_TRACK_CHUNK: filming_add_frame(&self->film, entry->shown, &self->scribe); break;
     case ORR_END_CHUNK: filming_end(&self->film, entry->record, &self->scribe); break;
+    case PACE_CHUNK: pace_add(&self->scribe, entry->record.tick, entry->paused); break;
     default: orr_scribe_add(&self->scribe, entry->type, &entry->record);
     }
 }
@@ -100,6 +104,9 @@ bool reel_write(reel *self, batch *next, reel_extent extent, orr_error *error) {
 }
 
 void reel_free(reel *self) {
+    // A file that the disk never had room for is no recording, and no cap would delete it.
+    const orr_chunk_writer *chunks = &self->scribe.chunks;
+    if (self->folder && chunks->tape && chunks->size == 0) unlink(chunks->tape->name);
     orr_bundle_free(&self->files);
     orr_scribe_free(&self->scribe);
     filming_free(&self->film);

@@ -7,6 +7,7 @@
 #include "formats/recording/summary.h"
 #include "server/net/log.h"
 #include "server/record/folder.h"
+#include "server/record/pace.h"
 
 #include <ctype.h>
 
@@ -87,21 +88,36 @@ bool restore_branch(restored_match *match, const char *path, uint64_t tick, cons
     return good;
 }
 
+static bool restore_last_tick(restored_match *match, orr_tape *tape, const restore_options *options,
+                              orr_error *error) {
+    match->path = orr_arena_string(&match->arena, tape->name);
+    orr_outline outline;
+    bool good = orr_outline_open_tape(&outline, tape, error) &&
+                orr_find_players(&outline, &match->players, error) &&
+                restore(match, &outline, RESTORE_LAST_TICK, options, error);
+    match->paused = good && pace_is_paused(&outline);
+    match->file.size = outline.size;
+    orr_outline_close(&outline);
+    return good;
+}
+
+bool restore_tape(restored_match *match, orr_tape *tape, const restore_options *options, orr_error *error) {
+    *match = (restored_match){0};
+    if (!restore_last_tick(match, tape, options, error)) return false;
+    // The tape may be only the end of a recording, without the marks of those who joined early.
+    for (uint32_t i = 0; i < ORR_MIN(match->seats.list.count, ORR_MAX_LISTED_PLAYERS); i++)
+        orr_seats_change(&match->players, &(orr_seat){.player = match->seats.list.items[i].player});
+    return true;
+}
+
 // The file changes only once the match is known to be whole.
 static bool restore_to_resume(restored_match *match, const char *path, const restore_options *options,
                               orr_error *error) {
     *match = (restored_match){.file.tape = orr_tape_open_file(path, ORR_TAPE_CONTINUE, error)};
-    match->path = orr_arena_string(&match->arena, path);
     orr_tape *tape = match->file.tape;
     if (!tape) return orr_blame_file(path, error);
-    orr_outline outline;
-    bool good = orr_outline_open_tape(&outline, tape, error) &&
-                orr_find_players(&outline, &match->players, error) &&
-                restore(match, &outline, RESTORE_LAST_TICK, options, error) &&
-                (tape->type->trim(tape, outline.size, error) || orr_blame_file(path, error));
-    match->file.size = outline.size;
-    orr_outline_close(&outline);
-    return good;
+    return restore_last_tick(match, tape, options, error) &&
+           (tape->type->trim(tape, match->file.size, error) || orr_blame_file(path, error));
 }
 
 // The crash came between a match's last tick and its end mark.

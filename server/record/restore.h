@@ -15,6 +15,7 @@ typedef struct restored_match {
     // False if another simulation version made it. The world is then at the last saved state, which may be
     // an earlier tick than was asked for. The log has said so.
     bool exact;
+    bool paused; // when its recording stopped; false for a branch
     const char *path;
     orr_chunk_writer file; // these two are for recorder_resume
     orr_seats players;
@@ -31,6 +32,10 @@ typedef struct restore_options {
 // For `serve FILE.orr --from TICK`. Free the match whether or not this succeeds.
 bool restore_branch(restored_match *match, const char *path, uint64_t tick, const restore_options *options,
                     orr_error *error);
+
+// From the last tick of a tape, which stays its caller's. Free the match whether or not this succeeds, and
+// fill in its `file` to go on recording.
+bool restore_tape(restored_match *match, orr_tape *tape, const restore_options *options, orr_error *error);
 
 // For --resume: calls `take` with each unfinished match in the folder, and frees it afterwards. Of those
 // with one name, only the newest is taken. One that cannot be restored is logged and left as it is.

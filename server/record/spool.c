@@ -43,6 +43,7 @@ void spool_free(spool *self) {
     reel_free(&self->file);
     batch_free(&self->writing);
     batch_free(&self->waiting);
+    ORR_RELEASE_ARRAY(&self->promises);
     uv_mutex_destroy(&self->lock);
     orr_free(self);
 }
@@ -53,7 +54,7 @@ static bool has_plenty(const batch *waiting) {
 }
 
 static void end_gap(spool *self, uint64_t tick) {
-    if (self->lost_until == 0) self->lost_from = self->written_until;
+    if (self->lost_until == 0) self->lost_from = self->written.until;
     self->lost_until = tick + 1;
     self->gap = false;
 }
@@ -65,8 +66,9 @@ void spool_add(spool *self, batch_entry *entries, size_t count) {
     bool dropped = self->gap, had_plenty = has_plenty(&self->waiting);
     for (size_t i = 0; i < count && !dropped; i++) {
         weigh(self, batch_add(&self->waiting, &entries[i]), 1);
-        if (entries[i].type != ORR_AUDIT_CHUNK) self->handed_until = entries[i].record.tick + 1;
+        if (entries[i].type != ORR_AUDIT_CHUNK) self->handed.until = entries[i].record.tick + 1;
     }
+    self->handed.mark++;
     bool due = !had_plenty && has_plenty(&self->waiting);
     uv_mutex_unlock(&self->lock);
     for (size_t i = 0; i < count && dropped; i++) batch_entry_release(&entries[i]);
@@ -109,7 +111,7 @@ static void wait_for_room(spool *self) {
 }
 
 // A match that has nothing waiting always has room, so that one too large for the buffer is still recorded.
-static spool_room room_in_folder(spool *self, size_t held_bytes) {
+static spool_room room_in_buffer(spool *self, size_t held_bytes) {
     const archive *owner = self->owner;
     int64_t half = half_buffer_bytes(owner);
     bool behind = self->unwritten.record_bytes > 0;
@@ -117,26 +119,38 @@ static spool_room room_in_folder(spool *self, size_t held_bytes) {
         return !behind && owner->record_bytes <= half / 2 && uv_hrtime() >= self->retry_ns ? GAP_IS_OVER
                                                                                            : IN_A_GAP;
     bool pictures_wait = self->unwritten.picture_bytes > 0 && owner->picture_bytes > half;
-    if (!behind || owner->record_bytes + (pictures_wait ? (int64_t)held_bytes : 0) <= half)
+    // A vault's match has no gaps. It stands still instead.
+    if (self->vault || !behind || owner->record_bytes + (pictures_wait ? (int64_t)held_bytes : 0) <= half)
         return pictures_wait ? ROOM_FOR_RECORDS : ROOM_FOR_ALL;
     self->gap = self->overflowed = true;
     self->retry_ns = uv_hrtime() + RETRY_AFTER_NS;
     return IN_A_GAP;
 }
 
+// It waits for the vault, or for a writer that has fallen behind.
+bool spool_must_wait(spool *self) {
+    if (!self->vault) return false;
+    if (self->vault->must_wait(self->vault)) return true;
+    if (self->owner->record_bytes <= half_buffer_bytes(self->owner)) return false;
+    uv_mutex_lock(&self->lock);
+    bool adds_to_it = has_plenty(&self->waiting);
+    uv_mutex_unlock(&self->lock);
+    return adds_to_it;
+}
+
 spool_room spool_find_room(spool *self, size_t held_bytes) {
-    if (!self->owner->options.folder) {
+    if (self->owner->alone) {
         if (is_crowded(self->owner)) wait_for_room(self);
         return ROOM_FOR_ALL;
     }
     uv_mutex_lock(&self->lock);
-    spool_room room = room_in_folder(self, held_bytes);
+    spool_room room = room_in_buffer(self, held_bytes);
     uv_mutex_unlock(&self->lock);
     return room;
 }
 
 static reel_extent extent_due(spool *self, bool everything) {
-    if (!everything && !self->owner->options.folder) return FULL_CHUNKS;
+    if (!everything && self->owner->alone) return FULL_CHUNKS;
     uint64_t now_ns = uv_hrtime();
     if (!everything && now_ns - self->track_written_ns < TRACK_EVERY_NS) return ALL_TICKS;
     self->track_written_ns = now_ns;
@@ -145,7 +159,7 @@ static reel_extent extent_due(spool *self, bool everything) {
 
 // `is_news` is true when a gap opens or ends.
 static void report(const spool *self, const orr_error *fault, bool is_news) {
-    if (!self->owner->options.folder) return;
+    if (self->owner->alone) return;
     if (fault) archive_count_fault(WRITE_FAILED);
     if (fault && is_news)
         log_error("the match goes on, with a gap in its recording", LOG_TEXT("match", self->match),
@@ -154,17 +168,30 @@ static void report(const spool *self, const orr_error *fault, bool is_news) {
         log_info("recording again", LOG_TEXT("match", self->match), LOG_TEXT("path", self->path));
 }
 
+void spool_redeem(spool *self) {
+    uint32_t kept = 0;
+    while (kept < self->promises.count && self->promises.items[kept].vault_bytes <= self->vault->safe_bytes)
+        self->written = self->promises.items[kept++].reached;
+    if (kept == 0) return;
+    self->promises.count -= kept;
+    memmove(self->promises.items, self->promises.items + kept, self->promises.count * sizeof(promise));
+}
+
 // Called with the lock held.
-static void settle(spool *self, uint64_t until, const orr_error *fault) {
+static void settle(spool *self, reach reached, const orr_error *fault) {
     const orr_tape *tape = self->file.scribe.chunks.tape;
     self->path = tape ? tape->name : NULL;
     self->waiting_since_ns = 0;
     self->stalled = false;
     self->failing = fault != NULL;
-    if (!fault) {
-        self->written_until = until;
-        return;
+    if (!fault && self->vault) {
+        *ORR_APPEND(&self->promises) = (promise){reached, self->vault->taken_bytes};
+        spool_redeem(self);
+    } else if (!fault) {
+        self->written = reached;
     }
+    if (!fault) return;
+    if (self->vault) self->vault->lost = true;
     weigh(self, self->waiting.weight, -1);
     batch_clear(&self->waiting); // it follows on from what was lost
     self->fault = *fault;
@@ -177,7 +204,7 @@ bool spool_write(spool *self, bool everything) {
     batch taken = self->waiting;
     self->waiting = self->writing;
     self->writing = taken;
-    uint64_t until = self->handed_until;
+    reach reached = self->handed;
     bool hurried = self->hurried, was_failing = self->failing;
     self->hurried = self->deferred = false;
     uv_mutex_unlock(&self->lock);
@@ -192,7 +219,7 @@ bool spool_write(spool *self, bool everything) {
 
     uv_mutex_lock(&self->lock);
     weigh(self, taken.weight, -1);
-    settle(self, until, good ? NULL : &error);
+    settle(self, reached, good ? NULL : &error);
     self->holds_track = good && extent != EVERYTHING;
     hurried = hurried || self->hurried;
     bool after_gap = self->lost_until > 0;

@@ -5,11 +5,25 @@
 
 #include "server/record/archive.h"
 #include "server/record/reel.h"
+#include "server/record/vault.h"
 
 #include <uv.h>
 
+// How far a recording has got.
+typedef struct reach {
+    uint64_t until; // one past a tick
+    uint64_t mark;  // counts what was handed over, since not all of that is a tick
+} reach;
+
+// A write to a vault, which counts once this many of its bytes are safe.
+typedef struct promise {
+    reach reached;
+    uint64_t vault_bytes;
+} promise;
+
 typedef struct spool {
     archive *owner;
+    vault *vault; // or NULL
     char match[64];
 
     reel file; // these three are the writing thread's
@@ -22,10 +36,11 @@ typedef struct spool {
 
     uv_mutex_t lock; // of all below
     batch waiting;
-    batch_weight unwritten;               // in both batches
-    uint64_t handed_until, written_until; // each is one past a tick
-    uint64_t lost_from, lost_until;       // covers all the gaps that are over
-    bool gap;                             // what is handed over is dropped
+    batch_weight unwritten; // in both batches
+    reach handed, written;
+    ORR_ARRAY(promise) promises;
+    uint64_t lost_from, lost_until; // covers all the gaps that are over
+    bool gap;                       // what is handed over is dropped
     bool failing, stalled, overflowed;
     orr_error fault;
     uint64_t retry_ns;
@@ -45,6 +60,9 @@ void spool_add(spool *self, batch_entry *entries, size_t count);
 // With `may_wait`, a write that would be one of too many is put off for a moment.
 void spool_hurry(spool *self, bool may_wait);
 
+// Called with the lock held. Brings `written` up to date with the vault.
+void spool_redeem(spool *self);
+
 typedef enum spool_room {
     ROOM_FOR_ALL,
     ROOM_FOR_RECORDS, // put off the next frame or saved state
@@ -55,7 +73,11 @@ typedef enum spool_room {
 // Call it before each tick's entries. `held_bytes` is what the recorder itself keeps for a later frame.
 spool_room spool_find_room(spool *self, size_t held_bytes);
 
+// Whether a match that records to a vault must stand still.
+bool spool_must_wait(spool *self);
+
 // An archive for one file that is open already. It has no folder and no clock, and its spool waits for room.
 archive *archive_open_alone(orr_error *error);
 double archive_track_rate(const archive *self);
 const char *archive_folder(const archive *self);
+bool archive_is_alone(const archive *self);

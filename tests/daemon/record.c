@@ -61,6 +61,29 @@ Test(live_recording, a_clean_stop_marks_the_end_and_keeps_who_sent_what) {
                      "{'author':'client-1','seq':8}{'do':'remove','body':9999}");
 }
 
+Test(live_recording, a_match_resumes_paused_or_running_as_it_was_left) {
+    const char *const *flags = ARGUMENTS("--record", scratch_path("matches"), "--resume");
+    const struct {
+        const char *request, *paused;
+        int signal;
+    } lives[] = {{"pause", "true", SIGKILL},
+                 {"stats", "true", SIGTERM},
+                 {"stats", "true", SIGKILL},
+                 {"resume", "false", SIGKILL},
+                 {"pause", "true", SIGTERM}};
+    test_daemon daemon = start_daemon(flags);
+    int admin = join_with(daemon, ", 'role': 'admin'", NULL);
+    for (size_t i = 0; i < ORR_COUNT_OF(lives); i++) {
+        ask_for(admin, text_of("'type': '%s'", lives[i].request));
+        signal_daemon(daemon, lives[i].signal);
+        const orr_value *welcome = NULL;
+        admin = join_with(daemon = start_daemon(flags), ", 'role': 'admin'", &welcome);
+        expect_json(welcome, "paused", lives[i].paused);
+    }
+    cr_expect_eq(signal_daemon(daemon, SIGTERM), 0);
+    expect_json(verdict(), "truncated", "false");
+}
+
 static bool kick_is_durable(int admin) {
     send_message(admin, KICK);
     return !value_at(next_of_type(admin, "ack"), "durable");

@@ -42,9 +42,12 @@ static void start_recording(match *self, restored_match *from) {
                             .simulation = &self->simulation,
                             .settings = orr_buffer_bytes(&settings),
                             .seats = members_as_seats(self),
-                            .seat_count = self->members.count};
+                            .seat_count = self->members.count,
+                            .paused = self->paused,
+                            .vault = self->vault};
     self->recorder = from ? recorder_resume(folder, &start, from) : recorder_start(folder, &start);
     orr_buffer_free(&settings);
+    if (from && has_ended(self)) recorder_end(self->recorder, world_of(self), true);
 }
 
 // Takes the simulation, and leaves it empty.
@@ -65,6 +68,7 @@ void episode_adopt(match *self, match_origin origin) {
     restored_match *restored = origin.restored;
     if (restored) {
         self->epoch = restored->epoch;
+        self->paused = restored->paused;
         members_restore(self, &restored->seats);
     }
     begin(self, restored ? &restored->simulation : origin.loaded, origin.same_recording ? restored : NULL);
@@ -76,6 +80,7 @@ void episode_close(match *self, bool finished) {
         // Acks that are on their way still ask it about their ticks, so it follows them.
         parcel *done = parcel_create(RECORDER_PARCEL);
         done->recorder = self->recorder;
+        if (self->vault) done->mark = recorder_mark(self->recorder);
         post(self, done);
     }
     self->recorder = NULL;
@@ -132,7 +137,7 @@ static void write_epoch(const match *self, parcel *request) {
 void episode_load(match *self, parcel *request) {
     simulation fresh;
     if (load_named(self, &fresh, request)) {
-        self->paused = decode(request, &self->scratch).paused;
+        self->paused = parcel_decode(request, &self->scratch).paused;
         begin(self, &fresh, NULL);
         post_news(self);
         write_epoch(self, request);
@@ -155,7 +160,11 @@ static void replace(match *self, simulation *fresh) {
 }
 
 void episode_reset(match *self, parcel *request) {
-    orr_message message = decode(request, &self->scratch);
+    if (self->stalled) {
+        post_refusal(self, request, ORR_SYSTEM_ERROR, "the match cannot record a new episode now; try again");
+        return;
+    }
+    orr_message message = parcel_decode(request, &self->scratch);
     const match_settings *settings = &self->settings;
     simulation_def def = {.files = &self->simulation.bundle};
     if (message.has_seed || settings->has_seed) def.seed = message.has_seed ? &message.seed : &settings->seed;

@@ -3,12 +3,18 @@
 
 #include "base/error.h"
 #include "proto/codec.h"
+#include "server/net/log.h"
+#include "server/net/metrics.h"
 
 enum {
     LONGEST_TURN_NS = 50000000, // if it can be cut short: others in the lane are waiting
     NS_A_WEIGHT = 1000,         // a guess at one command or ray
     NS_A_BODY = 300,            // and at looking at one body
+    STALLED_TURN_NS = 20000000,
 };
+
+METRIC(stalled_matches, GAUGE, "orrery_cluster_stalled_matches",
+       "Matches that stand still because the buffer is full or the lease has lapsed.");
 
 void post(match *self, parcel *sent) {
     sent->room = self->room;
@@ -19,7 +25,10 @@ void post(match *self, parcel *sent) {
 
 void post_when_written(match *self, parcel *sent, recorder_haste haste) {
     sent->recorder = self->recorder;
-    if (self->recorder) recorder_hurry(self->recorder, haste);
+    if (self->recorder) {
+        sent->mark = recorder_mark(self->recorder);
+        recorder_hurry(self->recorder, haste);
+    }
     post(self, sent);
 }
 
@@ -41,9 +50,9 @@ void post_frame(match *self, feed_occasion occasion) {
 match_news match_get_news(const match *self) {
     double tick_rate =
         (world_of(self) ? orr_world_settings(world_of(self)) : orr_default_settings()).tick_rate;
-    return (match_news){
-        {self->name, self->epoch, tick_of(self), tick_rate, self->settings.lockstep, self->paused},
-        .ended = world_of(self) && has_ended(self)};
+    return (match_news){{self->name, self->epoch, tick_of(self), tick_rate, self->settings.lockstep,
+                         self->paused || self->stalled},
+                        .ended = world_of(self) && has_ended(self)};
 }
 
 void post_news(match *self) {
@@ -52,28 +61,35 @@ void post_news(match *self) {
     post(self, sent);
 }
 
-orr_message decode(const parcel *request, orr_arena *arena) {
-    orr_message message = {.type = request->asks};
-    if (request->bytes.size)
-        orr_read_message(orr_buffer_bytes(&request->bytes), &message, &(orr_reading){.arena = arena});
-    return message;
-}
-
 orr_writer *open_details(parcel *request, orr_writer *writer) {
     *writer = (orr_writer){.encoding = &orr_msgpack, .out = &request->details};
     orr_open_map(writer);
     return writer;
 }
 
+// `reason` is one of the match's reasons to stand still.
+static void set_standing(match *self, bool *reason, bool stands) {
+    if (*reason == stands) return;
+    *reason = stands;
+    self->waiting_since_ns = uv_hrtime();
+    tick_set_clock(self);
+    post_news(self);
+    if (stands) post_frame(self, FEED_NOW);
+}
+
 static void set_paused(match *self, parcel *request, bool paused) {
-    if (self->paused != paused) {
-        self->paused = paused;
-        self->waiting_since_ns = uv_hrtime();
-        tick_set_clock(self);
-        post_news(self);
-        if (paused) post_frame(self, FEED_NOW);
-    }
-    post(self, request);
+    set_standing(self, &self->paused, paused);
+    if (self->recorder) recorder_set_paused(self->recorder, world_of(self), paused);
+    post_when_written(self, request, WRITE_NOW);
+}
+
+static void heed_vault(match *self) {
+    bool must_wait = self->vault && self->recorder && recorder_must_wait(self->recorder);
+    if (must_wait == self->stalled) return;
+    metric_add(&stalled_matches, 0, must_wait ? 1 : -1);
+    log_info(must_wait ? "a match stands still, since it cannot record" : "a match goes on",
+             LOG_TEXT("match", self->name), LOG_NUMBER("tick", tick_of(self)));
+    set_standing(self, &self->stalled, must_wait);
 }
 
 static void go(match *self, bool finished, const char *reason) {
@@ -82,11 +98,12 @@ static void go(match *self, bool finished, const char *reason) {
     for (parcel *request; (request = queue_pop(&self->requests));)
         post_refusal(self, request, ORR_ENDED, reason);
     episode_close(self, finished);
+    if (self->stalled) metric_add(&stalled_matches, 0, -1);
     self->gone = true;
 }
 
 static void end(match *self, parcel *request) {
-    orr_command command = {.type = ORR_DO_END, .result = decode(request, &self->scratch).result};
+    orr_command command = {.type = ORR_DO_END, .result = parcel_decode(request, &self->scratch).result};
     if (!has_ended(self)) tick_once(self, FEED_STEPPED, &command);
     if (world_of(self)) {
         steps_finish(self);
@@ -114,6 +131,9 @@ static void serve(match *self, parcel *request) {
         episode_load(self, request);
     } else if (request->type == REQUEST_PARCEL && request->asks == ORR_ASK_END) {
         end(self, request);
+    } else if (request->type == DEPART_PARCEL) {
+        post(self, request);
+        go(self, false, "the match is moving to another node");
     } else if (!world_of(self)) {
         post_refusal(self, request, ORR_NOT_FOUND, "the match could not be created");
     } else if (request->type == REQUEST_PARCEL) {
@@ -187,6 +207,7 @@ static void take_turn(actor *which, turn *given) {
     given->due_ns = NEVER;
     collect(self);
     if (stopping) go(self, false, "the daemon is stopping");
+    if (!self->gone) heed_vault(self);
     work(self);
     if (keeps_time(self) && self->times.cost_ns <= given->budget_ns) tick_on_time(self);
     // Ticks in a row find the world in the cache, so catching up at once costs about half as much.
@@ -195,6 +216,7 @@ static void take_turn(actor *which, turn *given) {
         tick_on_time(self);
     given->due_ns =
         ORR_MIN(given->due_ns, keeps_time(self) ? (uint64_t)self->deadline_ns : steps_due_ns(self));
+    if (self->stalled) given->due_ns = ORR_MIN(given->due_ns, given->began_ns + STALLED_TURN_NS);
     given->cost_ns = ORR_MAX(given->cost_ns, self->times.cost_ns);
     given->last = self->gone;
     if (self->gone) post(self, parcel_create(GONE_PARCEL));
@@ -211,6 +233,7 @@ match *match_create(stage *shared, struct room *room, const char *name, const ma
     self->stage = shared;
     self->room = room;
     self->feed = viewers;
+    self->vault = origin.vault;
     self->name = orr_arena_string(&self->arena, name);
     self->settings = *settings;
     self->settings.scene = orr_arena_string(&self->arena, settings->scene);

@@ -4,6 +4,7 @@
 #include "server/daemon/parcel.h"
 #include "server/daemon/scheduler.h"
 #include "server/record/restore.h"
+#include "server/record/vault.h"
 #include "server/stream/feed.h"
 
 #include <stdatomic.h>
@@ -36,12 +37,13 @@ typedef struct match_settings {
 // Leaves `settings` as it was if the bytes hold none. Its strings go in the arena.
 void match_unpack_settings(orr_bytes packed, orr_arena *arena, match_settings *settings);
 
-// Where a match comes from: one of these.
+// Where a match comes from, which is one of the first three; and where it records to.
 typedef struct match_origin {
     simulation *loaded;       // which is moved out
     restored_match *restored; // whose simulation is moved out
-    bool same_recording;      // a restored one goes on in its own file
     parcel *request;          // a `create`, to be answered once the settings' scene has loaded
+    bool same_recording;      // a restored one goes on in its own file
+    vault *vault; // in place of the archive's folder, or NULL. It must outlast the match's last turn
 } match_origin;
 
 typedef struct match match;

@@ -59,9 +59,11 @@ struct match {
 
     simulation simulation; // it has no world until it has loaded
     recorder *recorder;    // or NULL
+    vault *vault;          // or NULL
     const orr_host *host;  // that the world has
     uint64_t epoch, load_ns;
     bool paused, gone;
+    bool stalled; // it waits for its vault
 
     turn *turn;
     parcel_queue requests, outbox;
@@ -94,7 +96,7 @@ static inline bool has_ended(const match *self) {
 }
 
 static inline bool keeps_time(const match *self) {
-    return !self->settings.lockstep && !self->paused && !has_ended(self);
+    return !self->settings.lockstep && !self->paused && !self->stalled && !has_ended(self);
 }
 
 // match.c
@@ -104,8 +106,6 @@ void post_when_written(match *self, parcel *sent, recorder_haste haste);
 void post_refusal(match *self, parcel *request, orr_status status, const char *reason);
 void post_frame(match *self, feed_occasion occasion);
 void post_news(match *self);
-// The request's message, which was checked on receipt.
-orr_message decode(const parcel *request, orr_arena *arena);
 // Starts the map of more entries for the answer. Close it.
 orr_writer *open_details(parcel *request, orr_writer *writer);
 

@@ -84,7 +84,7 @@ void steps_begin(match *self, parcel *request) {
     }
     step *begun = orr_alloc(sizeof *begun);
     begun->request = request;
-    begun->message = decode(request, &begun->arena);
+    begun->message = parcel_decode(request, &begun->arena);
     begun->last_tick = tick_of(self) + begun->message.ticks;
     request->no_advance = request->asks == ORR_STEP && begun->message.ticks == 0;
     if (begun->message.ticks == 0) {
@@ -128,11 +128,12 @@ bool steps_hold_back(match *self, parcel *request) {
 }
 
 uint64_t steps_due_ns(const match *self) {
-    if (self->steps.count == 0 || self->paused) return NEVER;
+    if (self->steps.count == 0 || self->paused || self->stalled) return NEVER;
     return self->waiting_since_ns + (uint64_t)(self->settings.step_timeout_s * 1e9);
 }
 
 bool steps_are_ready(match *self) {
+    if (self->stalled) return false;
     uint64_t nearest_tick = NEVER;
     for (uint32_t i = 0; i < self->steps.count; i++) {
         if (!is_players(self->steps.items[i])) return true;
@@ -214,6 +215,7 @@ void steps_tick(match *self) {
 
 void steps_refuse_all(match *self, orr_status status, const char *reason) {
     for (uint32_t i = 0; i < self->steps.count; i++) {
+        self->steps.items[i]->request->in_doubt = self->steps.items[i]->outcomes != NULL;
         post_refusal(self, self->steps.items[i]->request, status, reason);
         release(self, self->steps.items[i]);
     }

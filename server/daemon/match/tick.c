@@ -91,7 +91,7 @@ static due_request *add_what_is_due(match *self) {
         due_request *due = *end = orr_arena_alloc(&self->agenda.arena, sizeof *due);
         end = &due->next;
         due->request = request;
-        orr_message message = decode(request, &self->agenda.arena);
+        orr_message message = parcel_decode(request, &self->agenda.arena);
         if (message.type == ORR_COMMAND)
             tick_add_command(self, request, &message.command, &due->outcome);
         else

@@ -138,7 +138,7 @@ static void write_stats(const match *self, const orr_audience *audience, orr_wri
 }
 
 static bool write_view(match *self, parcel *request, orr_writer *writer, orr_error *error) {
-    orr_message message = decode(request, &self->scratch);
+    orr_message message = parcel_decode(request, &self->scratch);
     orr_audience storage;
     const orr_audience *audience = sight_of(request, &storage);
     switch (message.type) {
