@@ -42,7 +42,14 @@ class Daemon:
         self.tls = ssl.create_default_context(cafile=identity)
         flags = "--listen 127.0.0.1:0 --threads 2 --log-format json --max-players 16 --step-timeout 0.5"
         flags += f" --hello-timeout {HELLO_TIMEOUT_S}"
-        paths = ["--record", self.recordings, "--tls-cert", identity, "--scenes", Path(__file__).parent]
+        paths: list[str | Path] = [
+            "--record",
+            self.recordings,
+            "--tls-cert",
+            identity,
+            "--scenes",
+            Path(__file__).parent,
+        ]
         with self.log.open("wb") as log:  # by way of `cat`, which the limit on size does not stop
             self.scribe = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=log)
         self.process = subprocess.Popen(
