@@ -28,6 +28,8 @@ const OTHERS = [
 const LEFT_OUT = [
   [/^make setup\b/, "installs system packages; references.test.js checks its targets"],
   [/^make bench/, "a benchmark, which takes minutes; references.test.js checks its target"],
+  [/^make test/, "runs other tests; references.test.js checks its targets"],
+  [/^orrery .* --nats /, "needs NATS servers; tests/cluster runs its own, and references.test.js checks the flags"],
   [/^make pin /, "rewrites the checkout; references.test.js checks its targets"],
   [/^sudo/, "changes the system; tests/packaging/test_service.py checks the unit"],
   [/^(npm|pip) /, "needs a registry; tests/packaging/test_install.py does it offline"],
@@ -131,6 +133,7 @@ export class Reader {
 
   async #typeLine(line) {
     this.linesRun++;
+    assert.doesNotMatch(line, /:\/\/|--connect/, "a line that names another server must be left out");
     const client = CLIENTS.find(([pattern]) => pattern.test(line));
     if (client) return this.run(`${line} ${client[1]} ${this.address}`);
     if (DAEMON.test(line)) return line.endsWith("&") ? this.start(line.slice(0, -1)) : this.#visit(line);
