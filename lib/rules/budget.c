@@ -110,9 +110,12 @@ static void *allocate(void *user, void *block, size_t old_size, size_t size) {
     rules_budget *budget = &rules->budget;
     bool is_string = !block && old_size == LUA_TSTRING;
     if (!block) old_size = 0;
-    if (size > old_size && size - old_size > OVERDRAFT * memory_limit(budget) - budget->bytes) return NULL;
-    void *moved = nursery_resize(&rules->nursery, block, old_size, size);
-    if (size && !moved) return NULL;
+    bool too_much = size > old_size && size - old_size > OVERDRAFT * memory_limit(budget) - budget->bytes;
+    void *moved = too_much ? NULL : nursery_resize(&rules->nursery, block, old_size, size);
+    if (size && !moved) {
+        budget->refused = true;
+        return NULL;
+    }
     budget->bytes += size - old_size;
     if (size > old_size) count_growth(rules, size - old_size, size, is_string);
     return moved;
@@ -127,8 +130,9 @@ void rules_open_lua(orr_rules *rules, orr_rules_limits limits) {
     *(orr_rules **)lua_getextraspace(rules->lua) = rules;
 }
 
+// Lua also gives LUA_ERRMEM for any error whose text is "not enough memory", which may be a player's.
 static void fail_for_memory(orr_rules *rules) {
-    if (rules->fault.status != ORR_OK) return;
+    if (rules->fault.status != ORR_OK || !rules->budget.refused) return;
     rules_place place = rules_entry(rules->lua);
     orr_fail(&rules->fault, ORR_LIMIT, "%s:%d: the script asked for too much memory; the limit is %u MiB",
              place.file, place.line, rules->budget.limits.memory_mib);
@@ -150,6 +154,7 @@ bool rules_run(orr_rules *rules, lua_CFunction job, int budgets) {
     budget->steps_left = budget->steps_at_clock = budget->steps_given =
         (int64_t)budget->limits.steps * budgets;
     budget->wall_start_ns = budget->cpu_start_ns = budget->steps_granted = 0;
+    budget->refused = false;
     set_period(lua, budget);
     lua_pushcfunction(lua, rules_locate_error);
     lua_pushcfunction(lua, job);

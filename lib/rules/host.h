@@ -57,6 +57,7 @@ typedef struct rules_budget {
     size_t bytes, largest_block;
     int period; // instructions between two looks at the budget
     bool alarmed, long_string;
+    bool refused; // an allocation, in this run
     int64_t wall_start_ns, cpu_start_ns;
 } rules_budget;
 

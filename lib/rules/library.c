@@ -64,13 +64,21 @@ static int to_string(lua_State *lua) {
 static int print(lua_State *lua) {
     int count = lua_gettop(lua);
     rules_place place = rules_here(lua);
-    lua_pushfstring(lua, "%s:%d:", place.file, place.line);
     for (int i = 1; i <= count; i++) {
-        lua_pushliteral(lua, " ");
         rules_push_text(lua, i, NULL);
-        lua_concat(lua, 3);
+        lua_replace(lua, i);
         rules_charge(lua, 10);
     }
+    luaL_Buffer line;
+    luaL_buffinit(lua, &line);
+    lua_pushfstring(lua, "%s:%d:", place.file, place.line);
+    luaL_addvalue(&line);
+    for (int i = 1; i <= count; i++) {
+        luaL_addchar(&line, ' ');
+        lua_pushvalue(lua, i);
+        luaL_addvalue(&line);
+    }
+    luaL_pushresult(&line);
     rules_note(rules_of(lua), lua_tostring(lua, -1));
     return 0;
 }

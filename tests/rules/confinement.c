@@ -104,4 +104,11 @@ Test(confinement, an_ordinary_error_can_be_caught) {
     expect_printed(
         "print(pcall(error, 'a', 0)) print(pcall(math.max, 1, 2)) print(xpcall(error, string.upper, 'b', 0))",
         "false a;true 2;false B;");
+    expect_printed("print(pcall(assert, false, 'not enough memory'))", "false not enough memory;");
+}
+
+Test(confinement, printing_costs_in_step_with_what_is_printed) {
+    cr_expect_not_null(
+        strstr(play_game(open_game("", "function on_start() print(('a'):rep(9000):byte(1, -1)) end"), 1),
+               "97 97 97"));
 }
