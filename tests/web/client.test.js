@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
-import { connect } from "orrery-client";
+import { Client, connect } from "orrery-client";
 import { WebSocket } from "ws";
 import { file, folder, run, start, until } from "./support/daemon.js";
 import { startRelay } from "./support/relay.js";
@@ -37,6 +37,22 @@ async function joined(context, ...settings) {
   context.after(() => client.close());
   return client;
 }
+
+test("a client that stalled for longer than the server waits for a hello tries again", async (context) => {
+  const { address } = await served(context, "serve", scene, "--lockstep", "--hello-timeout", "0.5");
+  let attempts = 0;
+  class Stalling extends WebSocket {
+    isFirst = attempts++ === 0;
+    send(bytes) {
+      if (!this.isFirst) super.send(bytes);
+    }
+  }
+  const client = new Client(`ws://${address}/ws`, { WebSocket: Stalling });
+  context.after(() => client.close());
+  await assert.rejects(client.join(), { code: "protocol" });
+  await until(() => client.state !== "waiting" && client.state !== "connecting");
+  assert.equal(client.state, "open");
+});
 
 test("the packed world is within 2 mm and 0.25 degrees of the plain one, over TCP and WebSocket", async (context) => {
   const { address } = await served(context, "serve", scene, "--lockstep");
