@@ -91,9 +91,11 @@ test("every subcommand that is shown has the flags that it is shown with", (cont
   });
 });
 
-test("every flag that is named exists", (context) => {
+test("the manual has every flag, and none that no program has", (context) => {
   const ours = [...flagsOf.values(), flagsIn(read("viewers/d3d11/options.c"))].flat();
   const tools = flagsIn(textOf(/^(bench|make|tests)\/.*\.(c|js|mk|py|sh)$/));
   const find = (page) => spansOf(page).flatMap((span) => (span.startsWith("--") ? flagsIn(span) : []));
   expectAll(context, find, (flag) => ours.includes(flag) || tools.includes(flag));
+  const written = flagsIn(pages.map(({ source }) => source).join("\n"));
+  assert.deepEqual([...new Set(ours)].filter((flag) => !written.includes(flag)), []);
 });
