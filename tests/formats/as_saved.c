@@ -218,7 +218,7 @@ static const char *const habits[][4] = {
     {"scene.json", "0.5", "0,5", "found 5 (after a decimal comma"},
     {"moves.jsonl", "0.25", "0,25", "found 25 (after a decimal comma"},
     {"config.json", "2.5", "2,5", "found 5 (after a decimal comma"},
-    {"game.lua", "0.25", "0,25", "game.lua:2:"},
+    {"game.lua", "0.25", "0,25", "a number needs a decimal point, not a comma"},
     {"arm.txt", ".5", ",5", "found '2,5,0,5,0,5'; expected the half extents"},
     {"ramp.obj", "1.5", "1,5", "found '1,5'; expected three numbers such as 0.5, with a decimal point"},
     {"ramp.mtl", "0.", "0,", SAME},

@@ -13,7 +13,7 @@ fuzzer:
 
 $(BUILD)/fuzzer: $(call objects_of,$(filter-out %/seeds.c,$(wildcard tests/fuzz/*.c tests/fuzz/driver/*.c))) $(SERVER_OBJECTS) \
 		$(filter-out %/base/arena.o,$(LIBRARY_OBJECTS)) $(BUILD)/embedded/built_in_scenes.o $(BUILD)/embedded/viewer_files.o
-	@$(LINK) -fsanitize=fuzzer -Wl,--wrap=orr_simd_best $(SERVER_LIBS)
+	@$(LINK) -fsanitize=fuzzer -Wl,--wrap=orr_simd_best,--wrap=orr_read_bindings,--wrap=orr_read_struct,--wrap=orr_unpack_struct $(SERVER_LIBS)
 
 fuzz: $(FUZZ:%=fuzz-%)
 $(FUZZ:%=fuzz-%): fuzz-%: fuzzer

@@ -100,7 +100,7 @@ static void sow_frames(seed_sink *plant) {
     plant_as_msgpack(YARD "commands.jsonl", "command", plant);
 }
 
-const fuzz_target frames_target = {"frames", take_frame, sow_frames, FORM_MSGPACK, orr_message_names};
+const fuzz_target frames_target = {"frames", take_frame, sow_frames, FORM_MSGPACK};
 
 // An input for a token is a line for its header and then its claims, which are signed here. One with no line
 // break is a token's own text.

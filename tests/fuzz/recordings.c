@@ -24,15 +24,22 @@ static bool take_state(orr_bytes input) {
     return good || refused(&error);
 }
 
+static void plant_state(const orr_world *world, orr_save_options options, seed_sink *plant) {
+    orr_buffer state = {0};
+    orr_bytes records;
+    orr_world_save(world, options, &state);
+    REQUIRE(unseal_state(orr_buffer_bytes(&state), &records));
+    plant(records);
+    orr_buffer_free(&state);
+}
+
 static void sow_states(seed_sink *plant) {
-    for (uint64_t tick = 0; tick < 7; tick++) {
-        orr_buffer state = {0};
-        orr_bytes records;
-        orr_world_save(yard_at(tick), tick % 2 ? ORR_SAVE_WITHOUT_MESHES : ORR_SAVE_ALL, &state);
-        REQUIRE(unseal_state(orr_buffer_bytes(&state), &records));
-        plant(records);
-        orr_buffer_free(&state);
-    }
+    for (uint64_t tick = 0; tick < 7; tick++)
+        plant_state(yard_at(tick), tick % 2 ? ORR_SAVE_WITHOUT_MESHES : ORR_SAVE_ALL, plant);
+    // By then the crate sleeps.
+    orr_world *later = yard_at(0);
+    for (int tick = 0; tick < 40; tick++) orr_world_step(later, NULL, 0, NULL);
+    plant_state(later, ORR_SAVE_WITHOUT_MESHES, plant);
 }
 
 const fuzz_target state_target = {"state", take_state, sow_states, FORM_PACKED};
@@ -190,7 +197,4 @@ static void sow_recordings(seed_sink *plant) {
 }
 
 const fuzz_target recording_target = {"recording", take_recording, sow_recordings, FORM_MSGPACK,
-                                      (const char *const[]){"SEGM", "STAT", "AUDT", "ENDM", "seats", "player",
-                                                            "script", "author", "seq", "input", "seen",
-                                                            "code", "message", "joined", "players", "saved",
-                                                            "left", "freed", NULL}};
+                                      (const char *const[]){"SEGM", "STAT", "AUDT", "ENDM", "joined", NULL}};

@@ -6,8 +6,7 @@
 #include "tests/fuzz/driver/mutator.h"
 
 #include "base/hash.h"
-#include "schema/query.h"
-#include "schema/schema.h"
+#include "tests/fuzz/driver/grammar.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -48,23 +47,12 @@ static FILE *create(const char *name) {
 
 static void plant(orr_bytes seed) {
     mutator_learn(target->form, seed);
+    target->take(seed); // which shows the grammar its tables
     if (!folder) return;
     char name[32];
     snprintf(name, sizeof name, "corpus/seed-%016" PRIx64, orr_hash_bytes(seed.data, seed.size, 0));
     FILE *file = create(name);
     REQUIRE(fwrite(seed.data, 1, seed.size, file) == seed.size && fclose(file) == 0);
-}
-
-static void add_words(const char *const *words) {
-    for (; words && *words; words++) mutator_add_word(*words);
-}
-
-static void add_keys(const orr_table *table) {
-    for (size_t i = 0; table && i < table->field_count; i++) {
-        mutator_add_word(table->fields[i].key);
-        add_words(table->fields[i].words);
-        add_keys(table->fields[i].table);
-    }
 }
 
 // The formats that hold bodies can take pieces of the yard's.
@@ -73,9 +61,6 @@ static void learn_the_yard(void) {
     REQUIRE(orr_value_from_json((const char *)project_file(YARD "yard.json").data, &packed, NULL));
     mutator_learn(FORM_PACKED, orr_buffer_bytes(&packed));
     orr_buffer_free(&packed);
-    for (const orr_table *const *table = orr_scene_tables; *table; table++) add_keys(*table);
-    add_keys(&orr_agent_table);
-    add_keys(&orr_query_table);
 }
 
 static void on_too_slow(int signal) {
@@ -103,7 +88,9 @@ int LLVMFuzzerInitialize(int *count, char ***arguments) { // NOLINT(*-non-const-
     budget_s = seconds ? strtod(seconds, NULL) : 0;
     fuzz_log = fdopen(dup(STDERR_FILENO), "w"); // libFuzzer closes stderr, to silence the tools
     target->sow(plant);
-    add_words(target->words);
+    grammar_stop_learning();
+    for (const char *const *word = target->words; word && *word; word++) mutator_add_word(*word);
+    if (target->form != FORM_BYTES) grammar_list_words(mutator_add_word);
     if (target->form != FORM_BYTES && target != &token_target) learn_the_yard();
     if (folder) {
         FILE *dictionary = create("words");

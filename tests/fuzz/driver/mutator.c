@@ -5,6 +5,7 @@
 #include "formats/json.h"
 #include "proto/codec.h"
 #include "schema/packed.h"
+#include "tests/fuzz/driver/grammar.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static ORR_ARRAY(const char *) words;
 static orr_arena learned;
 static uint64_t draws;
 
-static uint32_t below(size_t count) {
+uint32_t draw_below(size_t count) {
     draws++;
     return (uint32_t)(orr_hash_bytes(&draws, sizeof draws, 0) % count);
 }
@@ -64,16 +65,16 @@ void mutator_learn(fuzz_form form, orr_bytes seed) {
 
 // Most often one from the same sort of place, which may well be valid here.
 static const orr_value *pick_donor(const char *within, bool keyed) {
-    const donor *picked = &donors.items[below(donors.count)];
-    for (int tries = below(8) ? 200 : 0; tries > 0; tries--) {
+    const donor *picked = &donors.items[draw_below(donors.count)];
+    for (int tries = draw_below(8) ? 200 : 0; tries > 0; tries--) {
         if (same_key(picked->within, within) && (picked->value->key != NULL) == keyed) break;
-        picked = &donors.items[below(donors.count)];
+        picked = &donors.items[draw_below(donors.count)];
     }
     return picked->value;
 }
 
-static const char *pick_word(void) {
-    return words.items[below(words.count)];
+const char *mutator_pick_word(void) {
+    return words.items[draw_below(words.count)];
 }
 
 // The edges of the ranges that fields have, and of the types that hold them.
@@ -81,12 +82,12 @@ static double change_number(double number) {
     static const double edges[] = {0,   1,   2,    3,    0.5,    1e-45,  1e-6,       0.0001, 0.001, 0.01,
                                    16,  100, 255,  256,  1000,   4096,   10000,      65535,  65536, 1e5,
                                    1e6, 1e9, 1e12, 3e38, 0x1p31, 0x1p32, 0x1p32 - 1, 0x1p53, 1e300, NAN};
-    switch (below(6)) {
+    switch (draw_below(6)) {
     case 0: return number + 1;
     case 1: return number - 1;
     case 2: return -number;
-    case 3: return number * (double[]){0.001, 0.5, 0.99, 1.01, 2, 1000}[below(6)];
-    default: return edges[below(ORR_COUNT_OF(edges))];
+    case 3: return number * (double[]){0.001, 0.5, 0.99, 1.01, 2, 1000}[draw_below(6)];
+    default: return edges[draw_below(ORR_COUNT_OF(edges))];
     }
 }
 
@@ -96,12 +97,12 @@ static void change_bytes(const orr_value *value, orr_writer *writer) {
     orr_bytes old = {value->data, value->count}, records = old;
     bool is_state = unseal_state(old, &records), holds_map = old.size > 1 && old.data[0] >> 4U == 8;
     orr_buffer changed = {0}, sealed = {0};
-    if (!(is_state || holds_map) || !below(8) ||
+    if (!(is_state || holds_map) || !draw_below(8) ||
         !mutate_values(is_state ? FORM_PACKED : FORM_MSGPACK, records, draws, &changed)) {
         orr_buffer_append(&changed, records.data, records.size);
         orr_buffer_extend(&changed, ROOM_TO_GROW);
         changed.size = LLVMFuzzerMutate(changed.data, records.size,
-                                        below(2) && records.size ? records.size : changed.size);
+                                        draw_below(2) && records.size ? records.size : changed.size);
     }
     if (is_state) seal_state(orr_buffer_bytes(&changed), &sealed);
     orr_bytes result = orr_buffer_bytes(is_state ? &sealed : &changed);
@@ -115,47 +116,72 @@ typedef struct rewriting {
     uint32_t countdown; // to the value that is changed
 } rewriting;
 
-static void put(rewriting *self, const char *key, const orr_value *value) {
-    if (key) orr_key(&self->writer, key);
-    orr_write_value(&self->writer, value);
+static void end_line(const rewriting *self) {
     if (self->writer.encoding == &orr_json && !self->writer.depth)
         orr_buffer_append(self->writer.out, "\n", 1);
 }
 
+static void put(rewriting *self, const char *key, const orr_value *value) {
+    if (key) orr_key(&self->writer, key);
+    orr_write_value(&self->writer, value);
+    end_line(self);
+}
+
 static void change_in_place(rewriting *self, const orr_value *value) {
     orr_value changed = *value;
-    if (value->type == ORR_BYTES || (value->type == ORR_STRING && !below(3))) {
+    if (value->type == ORR_BYTES || (value->type == ORR_STRING && !draw_below(3))) {
         change_bytes(value, value->key ? orr_key(&self->writer, value->key) : &self->writer);
         return;
     }
     if (value->type == ORR_NUMBER) changed.number = change_number(value->number);
     if (value->type == ORR_BOOL) changed.boolean = !value->boolean;
-    if (value->type == ORR_STRING) changed.count = (uint32_t)strlen(changed.text = pick_word());
-    if (is_container(value)) changed = (orr_value){.type = below(2) ? value->type : ORR_NULL};
+    if (value->type == ORR_STRING) changed.count = (uint32_t)strlen(changed.text = mutator_pick_word());
+    if (is_container(value)) changed = (orr_value){.type = draw_below(2) ? value->type : ORR_NULL};
     put(self, value->key, &changed);
 }
 
+// Gives a map one of its table's keys, whether or not it had it.
+static void set_field(rewriting *self, const orr_value *map, const orr_field *field) {
+    orr_open_map(map->key ? orr_key(&self->writer, map->key) : &self->writer);
+    for (const orr_value *item = map->first; item; item = item->next)
+        if (!same_key(item->key, field->key)) put(self, item->key, item);
+    if (!grammar_write_value(field, orr_key(&self->writer, field->key))) {
+        const orr_value *graft = pick_donor(NULL, true);
+        for (int tries = 0; tries < 500 && !same_key(graft->key, field->key); tries++)
+            graft = donors.items[draw_below(donors.count)].value;
+        put(self, NULL, graft);
+    }
+    orr_close(&self->writer);
+    end_line(self);
+}
+
 static void change(rewriting *self, const orr_value *value, const char *within) {
+    // What is added has a depth of its own, and the writer takes only so much.
+    if (self->writer.depth >= ORR_MAX_NESTING / 2) return;
+    const orr_field *field = value->type == ORR_MAP && draw_below(6) ? grammar_pick_field(value) : NULL;
+    if (field) {
+        set_field(self, value, field);
+        return;
+    }
     const char *key = value->key;
     const orr_value *graft = pick_donor(within, key != NULL);
-    const char *graft_key = graft->key && below(4) ? graft->key : pick_word();
-    // A graft adds its own depth, and the writer takes only so much.
-    switch (self->writer.depth < ORR_MAX_NESTING / 2 ? below(value->type == ORR_BYTES ? 40 : 10) : 0) {
+    const char *graft_key = graft->key && draw_below(4) ? graft->key : mutator_pick_word();
+    switch (draw_below(value->type == ORR_BYTES ? 40 : 10)) {
     case 0: break;
     case 1: put(self, key, graft); break;
-    case 2: put(self, key ? pick_word() : NULL, value); break;
+    case 2: put(self, key ? mutator_pick_word() : NULL, value); break;
     case 3:
     case 4:
         put(self, key, value);
-        put(self, key ? graft_key : NULL, below(3) ? graft : value);
+        put(self, key ? graft_key : NULL, draw_below(3) ? graft : value);
         break;
     default: change_in_place(self, value);
     }
 }
 
-// Long bytes have much in them, and so count as many values.
+// Long bytes have much in them, and a map has all the keys that it lacks, so each counts as many values.
 static uint32_t own_weight(const orr_value *value) {
-    return value->type == ORR_BYTES ? 4 + value->count / 16 : 1;
+    return value->type == ORR_BYTES ? 4 + value->count / 16 : value->type == ORR_MAP ? 8 : 1;
 }
 
 static uint32_t weight(const orr_value *value) {
@@ -177,8 +203,7 @@ static void rewrite(rewriting *self, const orr_value *value, const char *within)
         for (const orr_value *item = value->first; item; item = item->next)
             rewrite(self, item, value->key ? value->key : within);
         orr_close(&self->writer);
-        if (self->writer.encoding == &orr_json && !self->writer.depth)
-            orr_buffer_append(self->writer.out, "\n", 1);
+        end_line(self);
     }
 }
 
@@ -192,7 +217,7 @@ bool mutate_values(fuzz_form form, orr_bytes input, uint64_t seed, orr_buffer *o
     for (const orr_value *value; (value = next_value(form, &input, &arena)); total += weight(value))
         *ORR_APPEND(&values) = value;
     if (total) {
-        rewriting self = {{encodings[form], out}, below(total)};
+        rewriting self = {{encodings[form], out}, draw_below(total)};
         for (uint32_t i = 0; i < values.count; i++) rewrite(&self, values.items[i], NULL);
         orr_buffer_append(out, input.data, input.size);
     }
