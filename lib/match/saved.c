@@ -180,7 +180,8 @@ static bool restore_mesh(orr_restoring *state) {
     if (!orr_unpack_struct(&mesh_table, &state->in, &state->arena, &record, state->error)) return false;
     uint32_t index = orr_find_mesh(&state->old->physics, record.name);
     orr_mesh *known = index == ORR_NONE ? NULL : state->old->physics.meshes.items[index];
-    if (known && known->hash == record.hash) {
+    if (known && known->hash == record.hash &&
+        orr_find_mesh(&state->world->physics, record.name) == ORR_NONE) {
         orr_mesh_retain(known);
         orr_adopt_mesh(&state->world->physics, known);
         return true;

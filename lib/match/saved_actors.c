@@ -29,6 +29,17 @@ void orr_save_clips(const orr_clips *clips, orr_save_options options, orr_buffer
     }
 }
 
+// An animation was made from its frames, so it can be shared only with a world that has those very rigs.
+static bool has_same_frames(const orr_stage *old, const orr_stage *stage, const orr_clip *clip) {
+    for (uint32_t i = 0; i < clip->animation.frames.count; i++) {
+        const char *name = clip->animation.frames.names[i];
+        if (orr_clip_of(stage, ORR_RIG_CLIP, orr_find_clip(&stage->clips[ORR_RIG_CLIP], name)) !=
+            orr_clip_of(old, ORR_RIG_CLIP, orr_find_clip(&old->clips[ORR_RIG_CLIP], name)))
+            return false;
+    }
+    return true;
+}
+
 static bool restore_clip(orr_restoring *state, orr_clip_type type) {
     clip_record record;
     orr_arena_reset(&state->arena);
@@ -36,7 +47,8 @@ static bool restore_clip(orr_restoring *state, orr_clip_type type) {
     const orr_stage *old = &state->old->stage;
     orr_clips *clips = &state->world->stage.clips[type];
     orr_clip *known = orr_clip_of(old, type, orr_find_clip(&old->clips[type], record.name));
-    if (known && known->hash == record.hash && !orr_find_clip(clips, record.name)) {
+    if (known && known->hash == record.hash && !orr_find_clip(clips, record.name) &&
+        has_same_frames(old, &state->world->stage, known)) {
         orr_share_clip(clips, known);
         return true;
     }

@@ -12,7 +12,8 @@
 
 const fuzz_target *const fuzz_targets[] = {&scene_target, &commands_target,  &rig_target,    &obj_target,
                                            &map_target,   &recording_target, &state_target,  &frames_target,
-                                           &http_target,  &token_target,     &packed_target, NULL};
+                                           &http_target,  &token_target,     &packed_target, &rules_target,
+                                           NULL};
 
 FILE *fuzz_log;
 

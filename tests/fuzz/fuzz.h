@@ -23,7 +23,7 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target scene_target, commands_target, rig_target, obj_target, map_target, recording_target,
-    state_target, frames_target, http_target, token_target, packed_target;
+    state_target, frames_target, http_target, token_target, packed_target, rules_target;
 // Ends with NULL.
 extern const fuzz_target *const fuzz_targets[];
 

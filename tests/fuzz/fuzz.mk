@@ -1,6 +1,6 @@
 # make fuzz: libFuzzer on each parser, under ASan and UBSan. `make setup-fuzz` first.
 # FUZZ picks targets and FUZZ_SECONDS is the CPU time of each. A corpus is kept, so a second run goes on from the first.
-FUZZ ?= scene commands rig obj map recording state frames http token packed
+FUZZ ?= scene commands rig obj map recording state frames http token packed rules
 FUZZ_SECONDS ?= 600
 FUZZING := $(BUILD)/fuzz
 

@@ -1,48 +1,14 @@
-// Fuzz targets for recordings and for saved states. Checksums are put right here, so that an input gets past
-// them.
+// The fuzz target for recordings. Checksums are put right here, so that an input gets past them.
 #include "tests/fuzz/fuzz.h"
 
 #include "base/hash.h"
+#include "formats/recording/compression.h"
 #include "formats/recording/summary.h"
-#include "orrery/state.h"
 #include "proto/codec.h"
 #include "server/replay/marks.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-static bool take_state(orr_bytes input) {
-    orr_buffer state = {0};
-    seal_state(input, &state);
-    orr_world *world = yard_at(0);
-    uint64_t hash = orr_world_hash(world);
-    orr_error error = {0};
-    bool good = orr_world_restore(world, orr_buffer_bytes(&state), &error);
-    orr_buffer_free(&state);
-    if (good) exercise(world);
-    REQUIRE(good || orr_world_hash(world) == hash);
-    return good || refused(&error);
-}
-
-static void plant_state(const orr_world *world, orr_save_options options, seed_sink *plant) {
-    orr_buffer state = {0};
-    orr_bytes records;
-    orr_world_save(world, options, &state);
-    REQUIRE(unseal_state(orr_buffer_bytes(&state), &records));
-    plant(records);
-    orr_buffer_free(&state);
-}
-
-static void sow_states(seed_sink *plant) {
-    for (uint64_t tick = 0; tick < 7; tick++)
-        plant_state(yard_at(tick), tick % 2 ? ORR_SAVE_WITHOUT_MESHES : ORR_SAVE_ALL, plant);
-    // By then the crate sleeps.
-    orr_world *later = yard_at(0);
-    for (int tick = 0; tick < 40; tick++) orr_world_step(later, NULL, 0, NULL);
-    plant_state(later, ORR_SAVE_WITHOUT_MESHES, plant);
-}
-
-const fuzz_target state_target = {"state", take_state, sow_states, FORM_PACKED};
 
 // An input for a recording is a byte that picks a tool, and then either a file or its chunks as msgpack:
 // {"chunk", "tick", "records"} for each.
@@ -153,17 +119,52 @@ static bool take_recording(orr_bytes input) {
     }
 }
 
+static void append_chunk(const orr_chunk *chunk, orr_buffer *out) {
+    orr_writer writer = {.encoding = &orr_msgpack, .out = out};
+    char type[sizeof chunk->type + 1] = "";
+    orr_open_map(&writer);
+    orr_write_string(orr_key(&writer, "chunk"), memcpy(type, &chunk->type, sizeof chunk->type));
+    orr_write_number(orr_key(&writer, "tick"), (double)chunk->tick);
+    orr_write_bytes(orr_key(&writer, "records"), chunk->records);
+    orr_close(&writer);
+}
+
+static void append_record(uint32_t type, const orr_record *record, orr_buffer *out) {
+    orr_buffer bytes = {0};
+    orr_write_record(type, record, &bytes);
+    append_chunk(&(orr_chunk){type, record->tick, orr_buffer_bytes(&bytes)}, out);
+    orr_buffer_free(&bytes);
+}
+
+// Adds to each tick what only a daemon's would have: a seat, the rules' state, an audit and a mark.
+static void append_served_ticks(orr_bytes ticks, orr_buffer *out) {
+    orr_arena arena = {0};
+    orr_buffer patch = {0};
+    orr_compress(text_bytes("state"), (orr_bytes){0}, &patch);
+    for (orr_record tick;
+         ticks.size && orr_read_record(ORR_TICK_CHUNK, &ticks, &tick, &(orr_reading){&arena});) {
+        tick.seats = (orr_seat_list){&(orr_seat){"ann", "red", tick.tick, .freed = tick.tick == 4}, 1};
+        tick.script = orr_buffer_bytes(&patch);
+        orr_record aside = {tick.tick,           .commands = tick.tick == 3 ? tick.commands : (orr_bytes){0},
+                            .author = "ann",     .seq = tick.tick,
+                            .code = "forbidden", .event = "joined",
+                            .name = "ann",       .count = 1};
+        append_record(ORR_AUDIT_CHUNK, &aside, out);
+        append_record(ORR_TICK_CHUNK, &tick, out);
+        append_record(ORR_MARK_CHUNK, &aside, out);
+    }
+    orr_buffer_free(&patch);
+    orr_arena_free(&arena);
+}
+
 static void append_chunks(orr_bytes file, orr_buffer *out) {
     orr_chunk_reader reader;
     REQUIRE(orr_chunks_open(&reader, memory_file(0, file), NULL));
-    orr_writer writer = {.encoding = &orr_msgpack, .out = out};
     for (orr_chunk chunk; orr_chunks_next(&reader, &chunk, NULL) == ORR_CHUNK_READ;) {
-        char type[sizeof chunk.type + 1] = "";
-        orr_open_map(&writer);
-        orr_write_string(orr_key(&writer, "chunk"), memcpy(type, &chunk.type, sizeof chunk.type));
-        orr_write_number(orr_key(&writer, "tick"), (double)chunk.tick);
-        orr_write_bytes(orr_key(&writer, "records"), chunk.records);
-        orr_close(&writer);
+        if (chunk.type == ORR_TICK_CHUNK && same_bytes(file, yard_recording()))
+            append_served_ticks(chunk.records, out);
+        else
+            append_chunk(&chunk, out);
     }
     orr_chunks_close(&reader);
 }
