@@ -2,6 +2,8 @@
 // cheap now, or aims if its motion is smooth, which costs more now and nothing for a long while after.
 #include "proto/packed/tracker.h"
 
+#include "proto/packed/syntax.h"
+
 #include <math.h>
 
 // A rate that has changed by less than this share of a correction's step is steady.
@@ -104,13 +106,13 @@ static bool moved_steadily(const orr_tracked_row *tracked, const float moved[3],
 static void choose_move(orr_tracked_row *tracked, const orr_sample *truth, const orr_pace *pace,
                         orr_correction *how) {
     static const int32_t none[3];
+    const double edge = INT32_MAX - ORR_MAX_STEP; // so that rounding to a step cannot wrap
     const orr_packed_row *row = &tracked->row;
     channel move = {.rate = row->velocity, .step = pace->precision.move_step};
     float moved[3], expected[3];
     for (int axis = 0; axis < 3; axis++) {
         double units = truth->position[axis] * ORR_UNITS_PER_METRE;
-        move.needed[axis] =
-            ORR_MAX(-(double)INT32_MAX, ORR_MIN(units, (double)INT32_MAX)) - row->position[axis];
+        move.needed[axis] = ORR_MAX(-edge, ORR_MIN(units, edge)) - row->position[axis];
         moved[axis] = (float)(units - tracked->position[axis] * ORR_UNITS_PER_METRE);
     }
     bool rests = distance_squared(moved, (float[3]){0}) == 0;

@@ -167,6 +167,10 @@ static const char *state_of(const orr_outline *outline) {
 }
 
 // Names in a recording are labels, which hold no control characters.
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 static void print_text(const tally *self) {
     const orr_outline *outline = &self->outline;
     const orr_record *about = &outline->segments.items[0].about;
@@ -174,9 +178,10 @@ static void print_text(const tally *self) {
     printf("ticks     %" PRIu64 " to %" PRIu64 ", %.1f s at %g a second; hash %016" PRIx64 "\n",
            orr_first_tick(outline), orr_last_tick(outline), seconds_of(outline), about->tick_rate,
            self->hash);
-    printf("sent      %" PRIu64 " commands, %" PRIu64 " inputs, %" PRIu64 " refused\n", self->commands,
-           self->inputs, self->refusals);
-    printf("holds     %" PRIu64 " saved states, %" PRIu64 " frames of track\n", self->states, self->frames);
+    printf("sent      %" PRIu64 " command%s, %" PRIu64 " input%s, %" PRIu64 " refused\n", self->commands,
+           plural(self->commands), self->inputs, plural(self->inputs), self->refusals);
+    printf("holds     %" PRIu64 " saved state%s, %" PRIu64 " frame%s of track\n", self->states,
+           plural(self->states), self->frames, plural(self->frames));
     printf("bytes     %" PRIu64, outline->reader.size);
     for (int i = 0; i < PART_COUNT; i++)
         printf("%s %s %" PRIu64, i ? "," : ":", part_names[i], self->bytes[i]);
