@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,6 +26,7 @@ static void hold_standard_streams(void) {
 
 int main(int count, char **arguments) {
     hold_standard_streams();
+#include <malloc.h>
     // A file that outgrows its quota is then a write error like any other.
     signal(SIGXFSZ, SIG_IGN);
     exit_status status = run_command_line(subcommands, arguments + (count > 0));

@@ -9,9 +9,11 @@
 #include "server/output.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const flag script_flags[] = {{{ORR_FIELD("--commands", orr_label, simulation_options, commands)},
                               "FILE",
@@ -43,6 +45,16 @@ static bool open_built_in(simulation *self, const simulation_def *def) {
     return (stat(path, &status) != 0 || S_ISDIR(status.st_mode)) && built_in_open(def->scene, &self->bundle);
 }
 
+// A bare name that is no file was probably meant for a built-in scene.
+static bool refuse_bare_name(const char *wanted, orr_error *error) {
+    char names[160] = "", name[64];
+    for (size_t i = 0, used = 0; built_in_name(i, name) && used < sizeof names; i++)
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "", name);
+    orr_fail(error, ORR_NOT_FOUND, "cannot read it: %s; expected a scene file, or one of %s",
+             strerror(ENOENT), names);
+    return orr_blame_file(wanted, error);
+}
+
 static bool find_scene(simulation *self, const simulation_def *def, orr_error *error) {
     if (def->files) {
         for (uint32_t i = 0; i < def->files->files.count; i++) {
@@ -52,6 +64,8 @@ static bool find_scene(simulation *self, const simulation_def *def, orr_error *e
         return self->bundle.files.count > 0 || orr_fail(error, ORR_NOT_FOUND, "there is no scene to load");
     }
     if (open_built_in(self, def)) return true;
+    if (!def->folder && !strpbrk(def->scene, "/.") && access(def->scene, F_OK) != 0 && errno == ENOENT)
+        return refuse_bare_name(def->scene, error);
     if (def->folder)
         orr_bundle_open_within(&self->bundle, def->folder, def->scene);
     else

@@ -30,7 +30,6 @@ void orr_ai_free(orr_ai *ai) {
     orr_table_free(&ai->agents, ORR_COLUMNS(ORR_AGENT_COLUMNS));
     orr_table_free(&ai->by_body, ORR_COLUMNS(ORR_AGENT_LOOKUP_COLUMNS));
     ORR_SHELF_FREE(&ai->limits);
-    orr_arrangement_free(&ai->arrangement);
     orr_heap_free(&ai->heap);
     orr_planner_free(&ai->planner);
     orr_crowd_free(&ai->crowd);
@@ -107,10 +106,12 @@ void orr_renumber_agents(orr_ai *ai, const orr_arrangement *bodies) {
 }
 
 void orr_tidy_agents(orr_ai *ai) {
-    orr_begin_arrangement(&ai->arrangement, &ai->agents.slots);
+    orr_arrangement order = {0};
+    orr_begin_arrangement(&order, &ai->agents.slots);
     for (uint32_t body = 1; body < ai->by_body.slots.end; body++)
-        orr_arrange_next(&ai->arrangement, ai->by_body.agent[body]);
-    orr_carry_out(&ai->arrangement, &ai->agents.slots, exchange_agents, ai);
+        orr_arrange_next(&order, ai->by_body.agent[body]);
+    orr_carry_out(&order, &ai->agents.slots, exchange_agents, ai);
+    orr_arrangement_free(&order);
 }
 
 // Changing one

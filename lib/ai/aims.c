@@ -277,7 +277,7 @@ static const struct {
 __attribute__((flatten)) void orr_take_aim(orr_ai *ai, uint32_t agent, const orr_goal *goal,
                                            orr_surroundings *around, orr_aim *aim) {
     orr_aiming self = {.ai = ai, .agent = agent, .goal = goal, .around = around};
-    if (orr_mark_target(ai, agent, goal->point, goal->body, &self.target)) {
+    if (orr_mark_target(ai, agent, orr_point_of(goal), orr_link_of(goal), &self.target)) {
         float max_speed = orr_limits_of(ai, agent)->max_speed;
         aim->weight = goal->weight;
         aim->speed = w_min(orr_or(goal->speed, max_speed), max_speed);

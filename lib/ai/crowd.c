@@ -2,7 +2,7 @@
 #include "ai/glances.h"
 #include "base/filter.h"
 
-enum { CROWD_GRAIN = 2048, MOST_COLUMNS = INT16_MAX, MOST_LANES = 16 };
+enum { CROWD_GRAIN = 2048, MOST_COLUMNS = INT16_MAX, MOST_LANES = 16, AGENTS_AHEAD = 12 };
 
 // One that is where it wants to be gives way more readily.
 static const float most_ease = 0.7F, radii_to_settle_in = 4;
@@ -127,6 +127,11 @@ static void enrol_some(void *context, uint32_t begin, uint32_t end, uint32_t wor
     for (uint32_t agent = begin + 1; agent <= end; agent++) {
         uint32_t place = crowd->places.items[agent];
         if (place == ORR_NONE) continue;
+        uint32_t later = crowd->places.items[ORR_MIN(agent + AGENTS_AHEAD, end)];
+        if (later != ORR_NONE) {
+            __builtin_prefetch(&crowd->members.items[later], 1);
+            __builtin_prefetch(&crowd->glancers.items[later], 1);
+        }
         float outlook = crowd->outlooks.items[agent];
         enrol(ai, agent, place, outlook);
         if (crowd->mixed) crowd->identities.items[place] = identity_of(ai, agent, outlook > 0);

@@ -30,8 +30,10 @@ orr_heap_ref orr_store_goals(orr_ai *ai, orr_steering steering) {
     for (uint32_t i = 0; i < steering.count; i++) {
         const orr_behaviour *def = &steering.behaviours[i];
         orr_goal *goal = &goals[i];
-        *goal = (orr_goal){.body = link_to(def->target), .type = def->type, .weight = def->weight};
-        memcpy(goal->point, def->target.point, sizeof goal->point);
+        *goal =
+            (orr_goal){.is_linked = link_to(def->target), .type = (uint8_t)def->type, .weight = def->weight};
+        memcpy(goal->target.point, def->target.point, sizeof goal->target.point);
+        if (goal->is_linked) goal->target.link = link_to(def->target);
         if (def->type == ORR_AVOID)
             goal->horizon = def->horizon, goal->priority = def->priority;
         else
@@ -69,8 +71,9 @@ static orr_behaviour describe_goal(const orr_ai *ai, const orr_goal *goal, orr_a
         return def;
     }
     orr_behaviour def = {.type = goal->type, .weight = goal->weight};
-    def.target = (orr_target){.body.id = id_in(goal->body), .noticed = goal->body == ORR_LAST_NOTICED};
-    memcpy(def.target.point, goal->point, sizeof goal->point);
+    def.target =
+        (orr_target){.body.id = id_in(orr_link_of(goal)), .noticed = orr_link_of(goal) == ORR_LAST_NOTICED};
+    memcpy(def.target.point, orr_point_of(goal), sizeof def.target.point);
     if (goal->type == ORR_AVOID)
         def.horizon = goal->horizon, def.priority = goal->priority;
     else
@@ -93,7 +96,7 @@ static uint64_t hash_target(const double point[3], orr_link link, uint64_t seed)
 
 static uint64_t hash_goal(const orr_ai *ai, const orr_goal *goal, uint64_t seed) {
     float common[] = {(float)goal->type, goal->weight, goal->speed, goal->range};
-    seed = hash_target(goal->point, goal->body, orr_hash_bytes(common, sizeof common, seed));
+    seed = hash_target(orr_point_of(goal), orr_link_of(goal), orr_hash_bytes(common, sizeof common, seed));
     const orr_detail *detail = orr_heap_data(&ai->heap, goal->detail);
     if (!detail) return seed;
     const orr_behaviour *def = &detail->def;

@@ -60,10 +60,11 @@ static bool read_goal(const orr_ai *ai, uint32_t agent, const orr_goal *goal, or
         read_path(ai, orr_detail_of(ai, goal), intent);
         return true;
     }
-    uint32_t quarry = orr_follow_link(ai, agent, goal->body);
-    if (!(ORR_BIT(goal->type) & TARGETED) || (!quarry && goal->body)) return false;
+    uint32_t quarry = orr_follow_link(ai, agent, orr_link_of(goal));
+    if (!(ORR_BIT(goal->type) & TARGETED) || (!quarry && orr_link_of(goal))) return false;
     intent->quarry = quarry;
-    orr_put_point(intent->target, quarry ? ai->physics->bodies.position[quarry] : orr_point_at(goal->point));
+    orr_put_point(intent->target,
+                  quarry ? ai->physics->bodies.position[quarry] : orr_point_at(orr_point_of(goal)));
     if (goal->type == ORR_GO_TO)
         read_route(ai, orr_detail_of(ai, goal), orr_position_of(ai, agent)->y, intent);
     return true;

@@ -23,9 +23,12 @@ typedef orr_id orr_link;
 
 // One behaviour of a list, with the settings that the common ones need. A crowd's goals are only these.
 typedef struct orr_goal {
-    double point[3]; // the target, unless that is a body
-    orr_link body;
-    orr_behaviour_type type;
+    union {
+        double point[3];
+        orr_link link;
+    } target;
+    bool is_linked; // the target is a body, and not a point
+    uint8_t type;   // an orr_behaviour_type
     float weight;
     union {
         struct {
@@ -233,7 +236,6 @@ typedef struct orr_ai {
     ORR_ARRAY(orr_surroundings) surroundings; // one for each worker
     ORR_ARRAY(struct orr_ranked_agent) ranking;
     orr_crowd crowd;
-    orr_arrangement arrangement;
 } orr_ai;
 
 // An agent in a list that is sorted by id, with whatever that list says of it.
@@ -278,6 +280,16 @@ static inline orr_goal *orr_goals_in(const orr_ai *ai, orr_heap_ref blob, uint32
 
 static inline orr_goal *orr_goals_of(const orr_ai *ai, uint32_t agent, uint32_t *count) {
     return orr_goals_in(ai, ai->agents.info[agent].goals, count);
+}
+
+static inline orr_link orr_link_of(const orr_goal *goal) {
+    return goal->is_linked ? goal->target.link : 0;
+}
+
+// The origin, for a goal whose target is a body.
+static inline const double *orr_point_of(const orr_goal *goal) {
+    static const double origin[3];
+    return goal->is_linked ? origin : goal->target.point;
 }
 
 // For a goal that has one.

@@ -279,6 +279,12 @@ static uint32_t form_queue(orr_ai *ai) {
     return passed;
 }
 
+void orr_renumber_charts(const orr_planner *planner, const orr_arrangement *shapes) {
+    for (int at = 0; at < ORR_CHARTS; at++)
+        for (uint32_t i = 0; planner->status.charts[at].used_at && i < planner->charts[at].shapes.count; i++)
+            orr_renumber(shapes, &planner->charts[at].shapes.items[i].shape);
+}
+
 void orr_plan(orr_ai *ai) {
     orr_planner *planner = &ai->planner;
     orr_planner_status *status = &planner->status;
@@ -291,7 +297,7 @@ void orr_plan(orr_ai *ai) {
         self.agent = planner->waiting.items[self.queued_at];
         self.goal = go_to_of(ai, self.agent);
         self.detail = orr_detail_of(ai, self.goal);
-        if (!orr_mark_target(ai, self.agent, self.goal->point, self.goal->body, &self.target))
+        if (!orr_mark_target(ai, self.agent, orr_point_of(self.goal), orr_link_of(self.goal), &self.target))
             self.detail->progress.waits = 0;
         else if (!serve(&self))
             break;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ai/chart.h"
+#include "base/arrangement.h"
 
 struct orr_ai;
 
@@ -60,6 +61,9 @@ typedef struct orr_planner {
 } orr_planner;
 
 void orr_plan(struct orr_ai *ai);
+
+// For when shapes have changed slots.
+void orr_renumber_charts(const orr_planner *planner, const orr_arrangement *shapes);
 
 // The index of the field with this serial number, or ORR_NONE if it is gone.
 uint32_t orr_find_field(const orr_planner *planner, uint32_t serial);

@@ -89,6 +89,7 @@ static void sort_strip(const orr_ai *ai, uint32_t strip) {
         sort_fully(ai, entries, count);
         return;
     }
+    for (uint32_t at = 0; at < count; at++) __builtin_prefetch(&ai->agents.id[entries[at].agent]);
     sort_by_column(entries, &crowd->spare_entries.items[first], count, crowd->columns);
     for (uint32_t at = 0, end; at < count; at = end) {
         for (end = at + 1; end < count && entries[end].column == entries[at].column;) end++;

@@ -37,6 +37,8 @@ static void tidy_shapes(orr_world *world) {
         const orr_past_tick *entry = &world->history.ring.items[tick];
         for (uint32_t i = 0; i < entry->shapes.count; i++) orr_renumber(order, &entry->shapes.items[i].shape);
     }
+    orr_renumber_charts(&world->ai.planner, order);
+    orr_end_tidying(&world->physics);
 }
 
 static void tidy_agents(orr_world *world) {

@@ -10,7 +10,7 @@
 #include "physics/shapes.h"
 #include "physics/workspace.h"
 
-enum { REFIT_GRAIN = 32, PAIRS_GRAIN = 4 };
+enum { REFIT_GRAIN = 32, PAIRS_GRAIN = 1 };
 
 // A large moving tree is sorted afresh over several ticks, with this effort for each shape in each.
 enum { LARGE_TREE = 4096, EFFORT_EACH_TICK = 2 };
@@ -40,7 +40,7 @@ void orr_unfile_shape(orr_physics *physics, uint32_t shape) {
         orr_tree_set(tree, home->place, &ORR_EMPTY_BOUNDS);
         physics->tallies.holes[home->tier]++;
     }
-    *home = (orr_home){ORR_NONE, ORR_UNFILED};
+    *home = (orr_home){ORR_NO_PLACE, ORR_UNFILED};
 }
 
 // Takes the arrivals as entries. A stirred shape may have been removed since, or be listed twice.
@@ -155,6 +155,19 @@ static void add_up_waste(orr_physics *physics) {
                              w_positive(growth) * (float)filed_in(physics, ORR_MOVING);
 }
 
+// So that each thread keeps to one part of a small world. A large one's list is in the order of memory.
+static void list_awake_in_tree_order(orr_physics *physics) {
+    const orr_indices *shapes = &physics->trees[ORR_MOVING].items;
+    uint32_t *awake = physics->awake_bodies.items, listed = 0;
+    for (uint32_t i = 0; i < shapes->count; i++) {
+        uint32_t slot = physics->shapes.tag[shapes->items[i]].body, at = physics->bodies.body[slot].awake_at;
+        if (at <= listed) continue;
+        physics->bodies.body[awake[at - 1] = awake[listed]].awake_at = at;
+        physics->bodies.body[awake[listed] = slot].awake_at = listed + 1;
+        listed++;
+    }
+}
+
 // Gives whether it has brought the moving and fresh trees up to date.
 static bool rebuild_moving(orr_physics *physics) {
     orr_sorter *arrivals = &physics->work->sorter, *next = &physics->work->next_moving;
@@ -168,6 +181,7 @@ static bool rebuild_moving(orr_physics *physics) {
         if (at_once) {
             build(physics, ORR_MOVING, arrivals);
             build(physics, ORR_FRESH, arrivals);
+            if (filed_in(physics, ORR_MOVING) < LARGE_TREE) list_awake_in_tree_order(physics);
             return true;
         }
         orr_sorter_start(next);

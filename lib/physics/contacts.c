@@ -155,8 +155,8 @@ void orr_update_contacts(orr_physics *physics) {
     for (int kind = 0; kind < ORR_SENSOR_PAIR; kind++) pairs += work->pairs[kind].count;
     work->new_contacts.count = 0;
     ORR_RESERVE(&work->new_contacts, pairs);
-    for (orr_narrow_job job = {physics, 0}; job.kind < ORR_SENSOR_PAIR; job.kind++)
-        ORR_RUN_KERNEL(physics->host, orr_narrow_kernel, &job, work->pairs[job.kind].count, NARROW_GRAIN);
+    orr_narrow_job job = {physics, pairs, (uint32_t)(pairs / NARROW_GRAIN) + 1};
+    ORR_RUN_KERNEL(physics->host, orr_narrow_kernel, &job, job.slices, 1);
     add_new_contacts(physics);
     // A scene's first tick can make all its contacts at once, and no later one needs that memory.
     if (work->new_contacts.count > ORR_MAX(BURST, pairs / 2)) ORR_RELEASE_ARRAY(&work->new_contacts);

@@ -47,8 +47,9 @@ void orr_end_contacts_of(orr_physics *physics, uint32_t body);
 
 typedef struct orr_narrow_job {
     orr_physics *physics;
-    orr_pair_kind kind;
+    size_t pairs;
+    uint32_t slices;
 } orr_narrow_job;
 
-// Works on a range of that kind's pairs.
+// Works on a range of slices. Each has its share of every kind of pair, and so is one part of the world.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_narrow_kernel);

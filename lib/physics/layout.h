@@ -136,9 +136,11 @@ typedef struct orr_shape_tag {
 typedef enum orr_tier { ORR_UNFILED, ORR_RESTING, ORR_MOVING, ORR_FRESH, ORR_TIER_END } orr_tier;
 
 typedef struct orr_home {
-    uint32_t place; // in that tier's tree, or in the arrivals if it is unfiled
-    uint8_t tier;
+    uint32_t place : 30; // in that tier's tree, or in the arrivals if it is unfiled
+    uint32_t tier : 2;
 } orr_home;
+
+enum { ORR_NO_PLACE = (1 << 30) - 1 };
 
 #define ORR_SHAPE_COLUMNS(X)                                                                                 \
     X(orr_solid, solid)                                                                                      \

@@ -2,8 +2,8 @@
 #include "physics/physics.h"
 
 #include "base/hash.h"
+#include "physics/lots.h"
 #include "physics/mass.h"
-#include "physics/workspace.h"
 
 // The solver sub-steps at least this often whatever the tick rate, so that contacts feel the same.
 enum { SUBSTEP_HZ = 240, FEWEST_SUBSTEPS = 2 };
@@ -60,18 +60,12 @@ void orr_physics_copy(orr_physics *to, const orr_physics *from) {
     for (uint32_t i = 0; i < to->meshes.count; i++) orr_mesh_retain(to->meshes.items[i]);
 }
 
-static void free_batches(orr_batches *batches) {
-    orr_free(batches->list.items);
-    orr_free(batches->contacts.items);
-    orr_free(batches->constraints.items);
-}
-
 static void free_workspace(orr_workspace *work) {
-    void *arrays[] = {
-        work->new_contacts.items, work->sensed.items,   work->ranking.items,  work->second_ranking.items,
-        work->piled.items,        work->surveys.items,  work->list.items,     work->strays.items,
-        work->deflected.items,    work->movers.items,   work->velocity.items, work->earlier_velocity.items,
-        work->displacement.items, work->response.items, work->buckets.items,  work->strained.items};
+    void *arrays[] = {work->new_contacts.items,   work->sensed.items,   work->ranking.items,
+                      work->second_ranking.items, work->piled.items,    work->surveys.items,
+                      work->list.items,           work->strays.items,   work->deflected.items,
+                      work->movers.items,         work->velocity.items, work->earlier_velocity.items,
+                      work->displacement.items,   work->response.items, work->strained.items};
     for (size_t i = 0; i < ORR_COUNT_OF(arrays); i++) orr_free(arrays[i]);
     for (int kind = 0; kind < ORR_PAIR_KIND_COUNT; kind++) orr_free(work->pairs[kind].items);
     for (uint32_t i = 0; i < work->finds.count; i++)
@@ -81,8 +75,8 @@ static void free_workspace(orr_workspace *work) {
     orr_sorter_free(&work->sorter);
     orr_sorter_free(&work->next_moving);
     orr_arrangement_free(&work->arrangement);
-    free_batches(&work->coloured);
-    free_batches(&work->uncoloured);
+    for (uint32_t i = 0; i < work->lots.count; i++) orr_lot_free(&work->lots.items[i]);
+    orr_free(work->lots.items);
     orr_free(work);
 }
 

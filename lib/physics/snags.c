@@ -6,7 +6,7 @@
 #include "physics/contacts.h"
 #include "physics/shapes.h"
 
-enum { SNAG_GRAIN = 512, MOST_FLOORS = 4 };
+enum { CONTACTS_IN_A_TASK = 256, MOST_FLOORS = 4 };
 
 static const float flush = 0.002F;         // a step lower than this is a seam
 static const float same_cosine = 0.99999F; // of two normals that are one
@@ -170,5 +170,7 @@ static void mute_for_bodies(void *context, uint32_t begin, uint32_t end, uint32_
 void orr_mute_snags(orr_physics *physics) {
     if (physics->tallies.fixed_contacts < 2) return;
     ORR_RESERVE(&physics->work->surveys, physics->contacts.slots.end);
-    orr_run(physics->host, mute_for_bodies, physics, physics->awake_bodies.count, SNAG_GRAIN);
+    uint64_t bodies = physics->awake_bodies.count;
+    uint64_t grain = CONTACTS_IN_A_TASK * bodies / (physics->tallies.fixed_contacts + bodies / 16) + 1;
+    orr_run(physics->host, mute_for_bodies, physics, (uint32_t)bodies, (uint32_t)grain);
 }

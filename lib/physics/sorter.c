@@ -79,7 +79,7 @@ void orr_sort_entries(orr_tree_entry *entries, uint32_t count) {
 
 void orr_sorter_start(orr_sorter *sorter) {
     sorter->unsorted.count = 0;
-    *ORR_APPEND(&sorter->unsorted) = (orr_range){0, sorter->entries.count};
+    if (sorter->entries.count) *ORR_APPEND(&sorter->unsorted) = (orr_range){0, sorter->entries.count};
 }
 
 static void sort_ranges(void *context, uint32_t begin, uint32_t end, uint32_t worker) {

@@ -118,6 +118,12 @@ const orr_arrangement *orr_tidy_shapes(orr_physics *physics) {
     return order;
 }
 
+void orr_end_tidying(orr_physics *physics) {
+    orr_arrangement_free(&physics->work->arrangement);
+    orr_sorter_free(&physics->work->sorter);
+    if (!physics->arrivals.count) ORR_RELEASE_ARRAY(&physics->arrivals);
+}
+
 // Contacts
 
 static void exchange_contacts(void *physics, uint32_t a, uint32_t b) {

@@ -16,3 +16,5 @@ bool orr_contacts_need_tidying(orr_physics *physics);
 const orr_arrangement *orr_tidy_bodies(orr_physics *physics, orr_exchange *follower, void *context);
 const orr_arrangement *orr_tidy_shapes(orr_physics *physics);
 void orr_tidy_contacts(orr_physics *physics);
+// Frees what only the first two need.
+void orr_end_tidying(orr_physics *physics);

@@ -64,6 +64,21 @@ typedef struct orr_batches {
     uint32_t size; // of those, in wide floats
 } orr_batches;
 
+// See lots.h.
+typedef struct orr_lot {
+    _Alignas(64) uint32_t movers_before;
+    uint32_t movers;
+    orr_batches coloured, uncoloured; // the second has one lane, and is solved in order
+    // Each colour's batches are its easy contacts, then its hard ones. These are where each starts, and the
+    // end.
+    uint32_t group_starts[ORR_COLOURS][3];
+    uint32_t colours_used;       // a bit for each; the others have no starts
+    orr_indices contacts;        // unless it is the only lot
+    ORR_ARRAY(uint16_t) buckets; // for each contact
+    orr_indices left_over;       // the uncoloured contacts
+    orr_ranking ranking;
+} orr_lot;
+
 typedef struct orr_sensed {
     bool met, parted;
     float when;
@@ -99,14 +114,16 @@ typedef struct orr_workspace {
     orr_indices movers; // their body slots
     ORR_ARRAY(orr_change) velocity, earlier_velocity, displacement;
     ORR_ARRAY(orr_response) response;
-    orr_batches coloured, uncoloured; // the second has one lane, and is solved in order
-    // Each colour's batches are its easy contacts, then its hard ones. These are where each starts, and the
-    // end.
-    uint32_t group_starts[ORR_COLOURS][3];
-    uint32_t colours_used;       // a bit for each; the others have no starts
-    ORR_ARRAY(uint16_t) buckets; // for each awake contact
-    ORR_ARRAY(bool) strained;    // for each mover: it is the lighter body of a lopsided contact
+    ORR_ARRAY(orr_lot) lots;
+    uint32_t lot_count;       // of those, in this tick
+    ORR_ARRAY(bool) strained; // for each mover: it is the lighter body of a lopsided contact
 } orr_workspace;
+
+// The solver's last pass looks one sub-step into the next tick, so contacts are made for this many ticks
+// ahead.
+static inline float orr_horizon(const orr_physics_settings *settings) {
+    return 1 + 1 / (float)settings->substeps;
+}
 
 // How far a body that touches nothing falls in a tick, for each m/s^2.
 static inline float orr_fall_factor(const orr_physics_settings *settings) {

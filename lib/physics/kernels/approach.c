@@ -56,8 +56,12 @@ void ORR_KERNEL(orr_load_pairs)(const orr_physics *physics, const orr_pair *cons
                                 const orr_solid *probe, wide_pair *out) {
     const orr_solid *a[ORR_LANES], *b[ORR_LANES];
     ORR_EACH_LANE(lane) {
-        a[lane] = pairs[lane]->shape[0] ? &physics->shapes.solid[pairs[lane]->shape[0]] : probe;
-        b[lane] = pairs[lane]->shape[1] ? &physics->shapes.solid[pairs[lane]->shape[1]] : probe;
+        a[lane] = &physics->shapes.solid[pairs[lane]->shape[0]];
+        b[lane] = &physics->shapes.solid[pairs[lane]->shape[1]];
+    }
+    for (uint32_t lane = 0; probe && lane < ORR_LANES; lane++) {
+        if (!pairs[lane]->shape[0]) a[lane] = probe;
+        if (!pairs[lane]->shape[1]) b[lane] = probe;
     }
     load_solids(a, out->kind != ORR_SPHERE_SPHERE, &out->a);
     load_solids(b, !orr_has_one_point(out->kind), &out->b);

@@ -42,7 +42,7 @@ W_INLINE void cut(wide from, wide step, wide half, wide *enter, wide *leave) {
 static void offer_edges(candidates *all, const candidate corners[4], const wide_box_face *own) {
     // Slightly wider, so that an edge which runs exactly along the border is inside.
     wide half_u = own->half_u * 1.0001F, half_v = own->half_v * 1.0001F;
-    for (int i = 0; i < 4; i++) {
+    W_UNROLL for (int i = 0; i < 4; i++) {
         candidate from = corners[i], to = corners[(i + 1) % 4];
         candidate step = {to.u - from.u, to.v - from.v, to.separation - from.separation};
         wide enter = w_all(0), leave = w_all(1);
@@ -77,7 +77,7 @@ static void offer_corners(candidates *all, const candidate *corners, const wide_
     wide slope = 1.0F / w_select(has_inside, facing, w_all(1));
     wide middle = (w3_dot(own->normal, face->normal) * own->height - face->height) * slope;
     wide per_u = w3_dot(own->u, face->normal) * slope, per_v = w3_dot(own->v, face->normal) * slope;
-    for (int i = 0; i < 4; i++) {
+    W_UNROLL for (int i = 0; i < 4; i++) {
         candidate point = {i & 1 ? own->half_u : -own->half_u, i & 2 ? own->half_v : -own->half_v, middle};
         point.separation = middle + (point.u * per_u + point.v * per_v);
         offer(all, face->endless ? has_inside : has_inside & is_within(corners, point), point);

@@ -74,13 +74,12 @@ W_INLINE const uint32_t *orr_contacts_of(const orr_batches *batches, uint32_t in
     return &batches->contacts.items[batches->list.items[index].first_lane];
 }
 
-// Finds the movers, and lays out the batches with room for their constraints.
-void orr_plan_batches(orr_physics *physics);
-
 typedef struct orr_solver_job {
     orr_physics *physics;
+    orr_lot *lot;
+    const orr_host *host; // the threads that work on it
     orr_batches *batches;
-    uint32_t first; // the batch that item 0 stands for
+    uint32_t first; // the batch or mover that item 0 stands for
     float substep;  // in seconds
     float elapsed;  // of the tick, at the end of this sub-step
     bool again;     // the pass has been over these batches already in this sub-step
@@ -95,7 +94,7 @@ ORR_DECLARE_KERNEL(orr_task_kernel, orr_absorb_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_bounce_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_store_kernel);
 
-// And these on a range of movers, not counting mover 0.
+// And these on a range of movers.
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_begin_movers_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_repeat_substep_kernel);
 ORR_DECLARE_KERNEL(orr_task_kernel, orr_displace_kernel);

@@ -44,16 +44,30 @@ static axis_gap from_box(const wide_pair *pair, wide3 point) {
                       w_out_of_frame(&pair->a.axes, w3_mul(outside.axis, w3_sign(local)))};
 }
 
-static axis_gap from_triangle(const wide_pair *pair, wide3 point) {
+// What is the same for every point that is measured against a triangle.
+typedef struct wide_edges {
+    wide3 along[3];
+    wide inverse_square[3];
+} wide_edges;
+
+W_INLINE wide_edges edges_of(const wide_pair *pair) {
+    wide_edges edges;
+    W_UNROLL for (int i = 0; i < 3; i++) {
+        edges.along[i] = w3_sub(pair->corner[(i + 1) % 3], pair->corner[i]);
+        edges.inverse_square[i] = w_inverse(w3_dot(edges.along[i], edges.along[i]));
+    }
+    return edges;
+}
+
+W_INLINE axis_gap from_triangle(const wide_pair *pair, const wide_edges *edges, wide3 point) {
     wmask over_face = every_lane();
     wide3 between = w3_zero();
     wide least = w_all(FLT_MAX);
     W_UNROLL for (int i = 0; i < 3; i++) {
-        wide3 edge = w3_sub(pair->corner[(i + 1) % 3], pair->corner[i]),
-              from = w3_sub(point, pair->corner[i]);
+        wide3 edge = edges->along[i], from = w3_sub(point, pair->corner[i]);
         over_face &= w3_dot(w3_cross(edge, from), pair->normal) >= 0.0F;
-        from = w3_along(from, edge,
-                        -w_clamp(w3_dot(from, edge) * w_inverse(w3_dot(edge, edge)), w_all(0), w_all(1)));
+        from =
+            w3_along(from, edge, -w_clamp(w3_dot(from, edge) * edges->inverse_square[i], w_all(0), w_all(1)));
         wide square = w3_dot(from, from);
         between = w3_select(square < least, from, between);
         least = w_min(square, least);
@@ -64,6 +78,11 @@ static axis_gap from_triangle(const wide_pair *pair, wide3 point) {
     return (axis_gap){w_select(over_face, w_abs(height), edge.distance), w3_select(over_face, up, edge.axis)};
 }
 
+static axis_gap triangle_to_point(const wide_pair *pair) {
+    wide_edges edges = edges_of(pair);
+    return from_triangle(pair, &edges, pair->offset);
+}
+
 // One axis of a separating-axis test, for any unit axis and either sign of it
 
 static axis_gap box_shadow(const wide_pair *pair, wide3 axis) {
@@ -72,7 +91,7 @@ static axis_gap box_shadow(const wide_pair *pair, wide3 axis) {
                       w3_scale(axis, w_sign(along))};
 }
 
-static axis_gap triangle_shadow(const wide_pair *pair, wide3 axis) {
+W_INLINE axis_gap triangle_shadow(const wide_pair *pair, wide3 axis) {
     wide to[3];
     W_UNROLL for (int i = 0; i < 3; i++) to[i] = w3_dot(w3_sub(pair->offset, pair->corner[i]), axis);
     wide ahead = w_min(to[0], w_min(to[1], to[2])), behind = -w_max(to[0], w_max(to[1], to[2]));
@@ -147,13 +166,14 @@ static axis_gap triangle_to_segment(const wide_pair *pair, wide *along) {
     wide half = pair->b.half.y, rise = w3_dot(pair->b.axes.y, pair->normal);
     wide height = w3_dot(w3_sub(pair->offset, pair->corner[0]), pair->normal);
     *along = w_clamp(-height * w_sign(rise) / w_max(w_abs(rise), w_all(1e-12F)), -half, half);
-    axis_gap gap = from_triangle(pair, w3_along(pair->offset, pair->b.axes.y, *along));
+    wide_edges edges = edges_of(pair);
+    axis_gap gap = from_triangle(pair, &edges, w3_along(pair->offset, pair->b.axes.y, *along));
     for (int i = 0; i < 3; i++) {
-        wide3 edge = w3_sub(pair->corner[(i + 1) % 3], pair->corner[i]);
+        wide3 edge = edges.along[i];
         wide length = w3_length(edge);
         wide3 from_middle = w3_sub(pair->offset, w3_along(pair->corner[i], edge, w_all(0.5F)));
         wide place = nearest_to_segment(pair, from_middle, w3_scale(edge, w_inverse(length)), 0.5F * length);
-        axis_gap there = from_triangle(pair, w3_along(pair->offset, pair->b.axes.y, place));
+        axis_gap there = from_triangle(pair, &edges, w3_along(pair->offset, pair->b.axes.y, place));
         wmask nearer = there.distance < gap.distance;
         *along = w_select(nearer, place, *along);
         gap = (axis_gap){w_select(nearer, there.distance, gap.distance),
@@ -226,7 +246,7 @@ static axis_gap triangle_to_box(const wide_pair *pair, axis_gap *face) {
     keep_wider(&best, every_lane(), of_b.distance, of_b.axis);
     for (int i = 0; i < 3; i++) {
         wide3 edge = triangle_edge(pair, i);
-        for (int j = 0; j < 3; j++) try_edges(pair, triangle_shadow, edge, axes[j], &best);
+        W_UNROLL for (int j = 0; j < 3; j++) try_edges(pair, triangle_shadow, edge, axes[j], &best);
     }
     return best;
 }
@@ -241,7 +261,7 @@ void ORR_KERNEL(orr_measure)(const wide_pair *pair, wide_gap *gap) {
     case ORR_BOX_SPHERE: core = from_box(pair, pair->offset); break;
     case ORR_BOX_CAPSULE: core = box_to_segment(pair, &along); break;
     case ORR_BOX_BOX: core = between_boxes(pair, &face); break;
-    case ORR_TRIANGLE_SPHERE: core = from_triangle(pair, pair->offset); break;
+    case ORR_TRIANGLE_SPHERE: core = triangle_to_point(pair); break;
     case ORR_TRIANGLE_CAPSULE: core = triangle_to_segment(pair, &along); break;
     case ORR_TRIANGLE_BOX: core = triangle_to_box(pair, &face); break;
     case ORR_PLANE_SPHERE: core = (axis_gap){w3_dot(pair->offset, pair->normal), pair->normal}; break;

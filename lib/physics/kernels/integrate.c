@@ -101,10 +101,14 @@ void ORR_KERNEL(orr_integrate_kernel)(void *context, uint32_t begin, uint32_t en
         motion =
             (wide_change){w3_along(motion.linear, linear.v, dt), w3_along(motion.angular, angular.v, dt)};
         linear = next_velocity(linear, faster.linear, dt, ORR_MAX_SPEED);
-        angular = next_velocity(angular, faster.angular, dt, ORR_MAX_SPIN);
         W_SCATTER(physics->bodies.velocity, linear, bodies, linear);
-        W_SCATTER(physics->bodies.velocity, angular, bodies, angular);
-        turn(physics, bodies, motion.angular);
+        // Most walkers never spin. All-zero bits would stay as they are.
+        if (w_any(touches |
+                  ((w_as_bits(angular.v.x) | w_as_bits(angular.v.y) | w_as_bits(angular.v.z)) != 0))) {
+            angular = next_velocity(angular, faster.angular, dt, ORR_MAX_SPIN);
+            W_SCATTER(physics->bodies.velocity, angular, bodies, angular);
+            turn(physics, bodies, motion.angular);
+        }
         move(physics, bodies, w_batch_bits(at, end), motion.linear);
         if (physics->settings.sleep)
             count_stillness(physics, bodies, (wide_change){linear.v, angular.v}, motion, touches);

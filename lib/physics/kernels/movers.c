@@ -1,4 +1,5 @@
 // The solver's passes over bodies.
+#define ORR_AT_MOST_8_LANES
 #include "physics/kernels/constraint.h"
 
 enum { FLOATS = sizeof(orr_change) / sizeof(float) };
@@ -8,10 +9,10 @@ void ORR_KERNEL(orr_begin_movers_kernel)(void *context, uint32_t begin, uint32_t
     const orr_solver_job *job = context;
     const orr_physics *physics = job->physics;
     orr_workspace *work = physics->work;
-    for (uint32_t at = begin + 1; at <= end; at += ORR_LANES) {
+    for (uint32_t at = job->first + begin; at < job->first + end; at += ORR_LANES) {
         uint32_t movers[ORR_LANES], bodies[ORR_LANES], traits[ORR_LANES];
-        w_next_batch(NULL, at, end + 1, movers);
-        w_next_batch(work->movers.items, at, end + 1, bodies);
+        w_next_batch(NULL, at, job->first + end, movers);
+        w_next_batch(work->movers.items, at, job->first + end, bodies);
         ORR_EACH_LANE(lane) traits[lane] = physics->bodies.body[bodies[lane]].traits;
         wide_axes axes = w_axes_of(W_GATHER(physics->bodies.rotation, quaternion, bodies));
         wide4 diagonal = W_GATHER(physics->traits.rows, inertia.diagonal, traits);
@@ -24,7 +25,7 @@ void ORR_KERNEL(orr_begin_movers_kernel)(void *context, uint32_t begin, uint32_t
         W_SCATTER(work->response.items, y, movers, (wide4){w3_mul(y, freedom), w_all(0)});
         W_SCATTER(work->response.items, z, movers, (wide4){w3_mul(z, freedom), w_all(0)});
     }
-    for (uint32_t mover = begin + 1; mover <= end; mover++) {
+    for (uint32_t mover = job->first + begin; mover < job->first + end; mover++) {
         vec3s pull = physics->bodies.pull[work->movers.items[mover]].acceleration;
         work->velocity.items[mover] =
             (orr_change){.linear = orr_along((vec3s){0}, pull, job->substep)}; // never -0
@@ -32,15 +33,16 @@ void ORR_KERNEL(orr_begin_movers_kernel)(void *context, uint32_t begin, uint32_t
     }
 }
 
-// These two treat the movers as one long run of floats. The arrays have room for a vector past the last
-// mover, and every other range is a whole number of vectors.
+// These two treat the movers as one long run of floats, in which each is a whole number of vectors.
 
 // A sub-step starts from the last one's gravity and impulses. Their sum is just what the last sub-step did to
 // each body, so it is repeated here, with no pass over the contacts.
 void ORR_KERNEL(orr_repeat_substep_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    orr_workspace *work = ((const orr_solver_job *)context)->physics->work;
-    float *velocity = (float *)&work->velocity.items[1], *earlier = (float *)&work->earlier_velocity.items[1];
+    const orr_solver_job *job = context;
+    orr_workspace *work = job->physics->work;
+    float *velocity = (float *)&work->velocity.items[job->first],
+          *earlier = (float *)&work->earlier_velocity.items[job->first];
     for (size_t i = (size_t)begin * FLOATS; i < (size_t)end * FLOATS; i += ORR_LANES) {
         wide now = w_load(&velocity[i]);
         w_store(&velocity[i], now + (now - w_load(&earlier[i])));
@@ -52,8 +54,8 @@ void ORR_KERNEL(orr_displace_kernel)(void *context, uint32_t begin, uint32_t end
     (void)worker;
     const orr_solver_job *job = context;
     orr_workspace *work = job->physics->work;
-    const float *velocity = (const float *)&work->velocity.items[1];
-    float *displacement = (float *)&work->displacement.items[1];
+    const float *velocity = (const float *)&work->velocity.items[job->first];
+    float *displacement = (float *)&work->displacement.items[job->first];
     wide substep = w_all(job->substep);
     for (size_t i = (size_t)begin * FLOATS; i < (size_t)end * FLOATS; i += ORR_LANES)
         w_store(&displacement[i], w_load(&displacement[i]) + w_load(&velocity[i]) * substep);
@@ -62,10 +64,11 @@ void ORR_KERNEL(orr_displace_kernel)(void *context, uint32_t begin, uint32_t end
 // Turns the angular parts back into the world's frame.
 void ORR_KERNEL(orr_end_movers_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    orr_workspace *work = ((const orr_solver_job *)context)->physics->work;
-    for (uint32_t at = begin + 1; at <= end; at += ORR_LANES) {
+    const orr_solver_job *job = context;
+    orr_workspace *work = job->physics->work;
+    for (uint32_t at = job->first + begin; at < job->first + end; at += ORR_LANES) {
         uint32_t movers[ORR_LANES];
-        w_next_batch(NULL, at, end + 1, movers);
+        w_next_batch(NULL, at, job->first + end, movers);
         wide inverse_mass;
         wide_axes response = orr_gather_response(work, movers, &inverse_mass);
         orr_change *both[] = {work->velocity.items, work->displacement.items};

@@ -7,10 +7,13 @@
 #include "physics/kernels/pair.h"
 #include "physics/workspace.h"
 
+enum { CACHED_PAIRS = 8192 };
+
 static const float impact_speed = 2;
 
 typedef struct batch {
     orr_physics *physics;
+    bool far_flung; // the world is too large for the cache, so it pays to ask for memory ahead
     const orr_pair *pairs[ORR_LANES];
     uint32_t a[ORR_LANES], b[ORR_LANES];
     orr_manifold *manifolds[ORR_LANES];
@@ -101,8 +104,7 @@ static void collide(batch *lanes, orr_pair_kind kind, uint32_t own_lanes) {
     wide_pair pair;
     wide_approach approach;
     pair.kind = kind;
-    // The solver's last pass looks one sub-step into the next tick, so the sweep must too.
-    float horizon = 1 + 1 / (float)lanes->physics->settings.substeps;
+    float horizon = orr_horizon(&lanes->physics->settings);
     approach.travel = w3_scale(w3_sub(travel_b.v, travel_a.v), w_all(horizon));
     approach.target = swing;
     approach.tolerance = 0.25F * skin;
@@ -110,7 +112,7 @@ static void collide(batch *lanes, orr_pair_kind kind, uint32_t own_lanes) {
     ORR_KERNEL(orr_approach)(&pair, &approach);
     uint32_t near = own_lanes & w_bits((approach.gap.distance < margin) | approach.hit);
     if (!near) return;
-    ORR_EACH_BIT(lane, near)
+    ORR_EACH_BIT(lane, lanes->far_flung ? near : 0)
         orr_index_prefetch(&lanes->physics->contact_index, orr_hash_pair(lanes->pairs[lane]));
 
     // Once one corner has hit, the others come on at the same speed, so they are wanted from farther off.
@@ -121,9 +123,10 @@ static void collide(batch *lanes, orr_pair_kind kind, uint32_t own_lanes) {
     wmask impact = must_touch & (approach.closing > impact_speed * horizon * lanes->physics->settings.dt);
     find_homes(lanes, near & w_bits(points.count > 0.0F), w_bits(impact), &points, approach.when * horizon);
 
-    int most = orr_has_one_point(kind) ? 1 : ORR_MAX_POINTS;
+    int most = 1;
+    while (most < ORR_MAX_POINTS && w_any(points.count > (float)most)) most++;
     for (int i = 0; i < most; i++) points.at[i] = w3_add(points.at[i], lever_b.v);
-    if (most > 1) carry_impulses(lanes, &points);
+    if (!orr_has_one_point(kind)) carry_impulses(lanes, &points);
     wide closed = w_positive(-w3_dot(approach.travel, points.normal)) * approach.when;
     for (int i = 0; i < most; i++)
         scatter(lanes, point_offset(i), (wide4){points.at[i], points.separation[i] + closed});
@@ -139,19 +142,35 @@ W_INLINE void prefetch_shapes(const orr_physics *physics, const orr_pair *pair) 
     }
 }
 
+static void collide_range(batch *lanes, orr_pair_kind kind, uint32_t begin, uint32_t end) {
+    const orr_pair *pairs = lanes->physics->work->pairs[kind].items;
+    for (uint32_t at = begin; at < end; at += ORR_LANES) {
+        ORR_EACH_LANE(lane) {
+            lanes->pairs[lane] = &pairs[ORR_MIN(at + lane, end - 1)];
+            lanes->a[lane] = lanes->pairs[lane]->shape[0];
+            lanes->b[lane] = lanes->pairs[lane]->shape[1];
+        }
+        for (uint32_t next = at + ORR_LANES; lanes->far_flung && next < ORR_MIN(at + 2 * ORR_LANES, end);
+             next++)
+            prefetch_shapes(lanes->physics, &pairs[next]);
+        collide(lanes, kind, w_batch_bits(at, end));
+    }
+}
+
+// Where a slice starts in a list: at a whole batch, or at its end.
+static uint32_t slice_start(uint32_t count, uint32_t slice, uint32_t slices) {
+    uint64_t batches = (count + ORR_LANES - 1) / ORR_LANES;
+    return (uint32_t)ORR_MIN(batches * slice / slices * ORR_LANES, count);
+}
+
 void ORR_KERNEL(orr_narrow_kernel)(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     const orr_narrow_job *job = context;
-    const orr_pair *pairs = job->physics->work->pairs[job->kind].items;
-    batch lanes = {.physics = job->physics};
-    for (uint32_t at = begin; at < end; at += ORR_LANES) {
-        ORR_EACH_LANE(lane) {
-            lanes.pairs[lane] = &pairs[ORR_MIN(at + lane, end - 1)];
-            lanes.a[lane] = lanes.pairs[lane]->shape[0];
-            lanes.b[lane] = lanes.pairs[lane]->shape[1];
-        }
-        for (uint32_t next = at + ORR_LANES; next < ORR_MIN(at + 2 * ORR_LANES, end); next++)
-            prefetch_shapes(job->physics, &pairs[next]);
-        collide(&lanes, job->kind, w_batch_bits(at, end));
+    batch lanes = {job->physics, job->pairs + job->physics->shapes.slots.end > CACHED_PAIRS};
+    for (orr_pair_kind kind = 0; kind < ORR_SENSOR_PAIR; kind++) {
+        uint32_t count = job->physics->work->pairs[kind].count;
+        if (count)
+            collide_range(&lanes, kind, slice_start(count, begin, job->slices),
+                          slice_start(count, end, job->slices));
     }
 }

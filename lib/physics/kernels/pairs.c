@@ -1,8 +1,5 @@
 // Finding the pairs whose bounds overlap: twig against twig, then leaf against leaf, eight boxes at a time.
-#define ORR_AT_MOST_8_LANES
-#include "physics/broad.h"
-#include "physics/shapes.h"
-#include "physics/workspace.h"
+#include "physics/kernels/boxes.h"
 
 enum { HELD_OVERLAPS = 1024 };
 
@@ -15,14 +12,6 @@ typedef struct finder {
     uint32_t overlaps[HELD_OVERLAPS][2];
 } finder;
 
-W_INLINE void hold(finder *found, orr_pair_kind kind, orr_pair pair) {
-    *ORR_APPEND(&found->lists[kind]) = pair;
-}
-
-typedef struct wide_box {
-    wide low[3], high[3];
-} wide_box;
-
 W_INLINE wide_box box_of_child(const orr_node *node, uint32_t child) {
     wide_box box;
     W_UNROLL for (int axis = 0; axis < 3; axis++) {
@@ -30,84 +19,6 @@ W_INLINE wide_box box_of_child(const orr_node *node, uint32_t child) {
         box.high[axis] = w_all(node->high[axis][child]);
     }
     return box;
-}
-
-// A bit for each child of the node that the box overlaps.
-W_INLINE uint32_t overlapping(const orr_node *node, const wide_box *box) {
-    uint32_t bits = 0;
-    W_UNROLL for (uint32_t first = 0; first < ORR_FANOUT; first += ORR_LANES) {
-        wmask met =
-            (w_load(&node->low[0][first]) <= box->high[0]) & (w_load(&node->high[0][first]) >= box->low[0]);
-        W_UNROLL for (int axis = 1; axis < 3; axis++) met &=
-            (w_load(&node->low[axis][first]) <= box->high[axis]) &
-            (w_load(&node->high[axis][first]) >= box->low[axis]);
-        bits |= w_bits(met) << first;
-    }
-    return bits;
-}
-
-typedef struct mesh_pair {
-    finder *found;
-    orr_pair_kind kind;
-    orr_pair pair;
-} mesh_pair;
-
-static inline void hold_triangle(void *context, uint32_t item) {
-    mesh_pair *meeting = context;
-    meeting->pair.feature = item - 1;
-    hold(meeting->found, meeting->kind, meeting->pair);
-}
-
-static void hold_triangles_in(mesh_pair *meeting, const orr_tree *tree, const wide_box *box) {
-    // Where the search has got to on each level: the node, and its children that are still to be entered.
-    uint32_t nodes[ORR_TREE_LEVELS], left[ORR_TREE_LEVELS], level = tree->levels - 1;
-    nodes[level] = 0;
-    left[level] = overlapping(&tree->nodes.items[tree->level_start[level]], box);
-    while (level < tree->levels) {
-        if (!left[level]) {
-            level++;
-            continue;
-        }
-        uint32_t child = nodes[level] * ORR_FANOUT + (uint32_t)__builtin_ctz(left[level]);
-        left[level] &= left[level] - 1;
-        uint32_t met = overlapping(&tree->nodes.items[tree->level_start[level - 1] + child], box);
-        if (level > 1)
-            nodes[--level] = child, left[level] = met;
-        else
-            ORR_EACH_BIT(item, met) hold_triangle(meeting, tree->items.items[child * ORR_FANOUT + item]);
-    }
-}
-
-// The shape's bounds, as an upright mesh sees them. False if they are a poor fit for what the shape may meet.
-static bool bounds_in_mesh(const orr_physics *physics, orr_pair pair, float scale, wide_box *box) {
-    const orr_solid *mesh = &physics->shapes.solid[pair.shape[0]];
-    const orr_bounds *bounds = &physics->shapes.bounds[pair.shape[1]];
-    bool slow = glms_vec3_norm(physics->shapes.sweep[pair.shape[1]].travel) <=
-                physics->shapes.tag[pair.shape[1]].size;
-    if (!slow || mesh->rotation.x != 0 || mesh->rotation.y != 0 || mesh->rotation.z != 0) return false;
-    vec3s centre = orr_between(&(orr_point){0}, &mesh->centre);
-    W_UNROLL for (int axis = 0; axis < 3; axis++) {
-        float at = centre.raw[axis],
-              slack =
-                  ORR_THINNEST_SKIN + 1e-6F * (__builtin_fabsf(at) + __builtin_fabsf(bounds->low.raw[axis]));
-        box->low[axis] = w_all((bounds->low.raw[axis] - at - slack) / scale);
-        box->high[axis] = w_all((bounds->high.raw[axis] - at + slack) / scale);
-    }
-    return true;
-}
-
-static void hold_triangles(finder *found, orr_pair_kind kind, orr_pair pair) {
-    const orr_physics *physics = found->physics;
-    mesh_pair meeting = {found, kind, pair};
-    float scale;
-    const orr_mesh *mesh = orr_mesh_of(physics, pair.shape[0], &scale);
-    wide_box box;
-    if (bounds_in_mesh(physics, pair, scale, &box)) {
-        hold_triangles_in(&meeting, &mesh->tree, &box);
-        return;
-    }
-    orr_search search = orr_search_along(physics, pair.shape[1], hold_triangle, &meeting);
-    orr_search_mesh(physics, pair.shape[0], &search);
 }
 
 static void classify_overlaps(finder *found) {
@@ -120,9 +31,9 @@ static void classify_overlaps(finder *found) {
         dynamic += kind < ORR_SENSOR_PAIR &&
                    tags[pair.shape[0]].flags & tags[pair.shape[1]].flags & ORR_SHAPE_DYNAMIC;
         if (tags[pair.shape[0]].type == ORR_MESH)
-            hold_triangles(found, kind, pair);
+            ORR_KERNEL(orr_pair_triangles)(found->physics, kind, pair, &found->lists[kind]);
         else
-            hold(found, kind, pair);
+            *ORR_APPEND(&found->lists[kind]) = pair;
     }
     found->overlap_count = 0;
     found->given_up = orr_claim(&found->job->pairs, dynamic) + dynamic > found->job->most_pairs;

@@ -82,9 +82,10 @@ static void prepare_friction(const wide_sides *sides, const wide4 *points, wide4
     for (int i = 0; i < out.points; i++) out.patch->radius[i] = w3_length(w3_sub(points[i].v, middle));
 }
 
-static void couple_points(wide inverse_mass, wide_constraint out) {
-    for (int i = 0; i < out.points; i++) {
-        for (int j = 0; j <= i; j++) {
+W_INLINE void couple_points(wide inverse_mass, wide_constraint out) {
+    W_UNROLL for (int i = 0; i < ORR_MAX_POINTS; i++) {
+        if (i == out.points) break;
+        W_UNROLL for (int j = 0; j <= i; j++) {
             const wide_row *one = &out.point[i].row, *other = &out.point[j].row;
             out.patch->coupling[orr_coupling_index(i, j)] =
                 inverse_mass + (w3_dot(one->a, other->a) + w3_dot(one->b, other->b));
