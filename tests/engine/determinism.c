@@ -1,5 +1,7 @@
 // One result for every SIMD level, split of the work, floating-point mode and restore.
 #include "chaos.h"
+#include "match/world.h"
+#include "physics/workspace.h"
 #include "tests/support/pins.h"
 
 #include <fenv.h>
@@ -96,4 +98,38 @@ Test(determinism, a_struck_stack_restored_at_any_tick_goes_on_as_the_unbroken_on
     cr_expect_lt(state_of(world, 6).position[1], 2);
     orr_world_destroy(world);
     orr_world_destroy(branch);
+}
+
+// Stacks of one to three, bouncing and sliding, that now and then knock into each other.
+static orr_world *scattered_stacks(void) {
+    orr_world *world = new_world(GRAVITY, true);
+    add_terrain(world, 30, 1, NULL);
+    dice rng = {8};
+    for (int stack = 0; stack < 100; stack++) {
+        for (uint32_t level = 0, height = 1 + roll(&rng, 3); level < height; level++) {
+            int row = stack / 10;
+            orr_body_def def = cube_at((v3){2.4 * (stack % 10) - 11, 0.6 + 1.1 * level, 2.4 * row - 11});
+            def.shape = random_shape(&rng, 0.2, 0.5);
+            def.restitution = stack % 4 ? 0 : 0.6F;
+            def.density = level == 2 ? 50000 : 1000;
+            add(world, moving(def, random_v3(&rng, 0.7)));
+        }
+    }
+    return world;
+}
+
+Test(determinism, islands_solved_in_lots_move_as_they_do_in_one) {
+    orr_world *one = scattered_stacks(), *dealt = scattered_stacks();
+    orr_host host = scrambling_host(ORR_SIMD_BEST);
+    cr_assert(orr_world_set_host(dealt, &host, NULL));
+    int ticks_in_lots = 0;
+    for (int tick = 0; tick < 240; tick++) {
+        run(one, 1);
+        run(dealt, 1);
+        cr_assert_eq(orr_world_hash(one), orr_world_hash(dealt), "at tick %d", tick);
+        ticks_in_lots += dealt->physics.work->lot_count > 1;
+    }
+    cr_expect_gt(ticks_in_lots, 100);
+    orr_world_destroy(one);
+    orr_world_destroy(dealt);
 }
