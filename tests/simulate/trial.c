@@ -13,11 +13,12 @@
 #include <limits.h>
 
 enum { MOST_COMMANDS = 8 };
-enum { PLAIN, SCALAR, SPLIT, RESTORED, ROLLED_BACK, SPARED, WORLD_COUNT };
+enum { PLAIN, SCALAR, SPLIT, RESTORED, ROLLED_BACK, TIDIED, SPARED, WORLD_COUNT };
 
 static const char *const world_names[WORLD_COUNT] = {
-    [SCALAR] = "scalar",           [SPLIT] = "split among workers",          [RESTORED] = "restored",
-    [ROLLED_BACK] = "rolled back", [SPARED] = "spared the refused commands",
+    [SCALAR] = "scalar",     [SPLIT] = "split among workers",
+    [RESTORED] = "restored", [ROLLED_BACK] = "rolled back",
+    [TIDIED] = "tidied",     [SPARED] = "spared the refused commands",
 };
 
 typedef struct trial {
@@ -199,15 +200,15 @@ static void restore(trial *self) {
 }
 
 // The world goes astray with the last tick's commands, and is copied back.
-static void roll_back(trial *self) {
-    orr_world *world = self->worlds[ROLLED_BACK];
+static void roll_back(trial *self, int twin) {
+    orr_world *world = self->worlds[twin];
     orr_world_copy(self->spare, world);
     orr_world_step(world, self->commands, self->count, NULL);
     run(world, (int)roll(&self->rng, 3));
     if (roll(&self->rng, 2))
         orr_world_copy(world, self->spare);
     else
-        self->worlds[ROLLED_BACK] = self->spare, self->spare = world;
+        self->worlds[twin] = self->spare, self->spare = world;
     self->seen->features[SAW_ROLLBACKS]++;
 }
 
@@ -223,7 +224,9 @@ trial_result run_trial(uint64_t seed, const char *folder, census *seen) {
     audit books = audit_open(plain, seen);
     for (uint32_t tick = 1; tick <= ticks; tick++, seen->features[SAW_TICKS]++) {
         if (!roll(&self.rng, 12)) restore(&self);
-        if (!roll(&self.rng, 12)) roll_back(&self);
+        if (!roll(&self.rng, 12)) roll_back(&self, ROLLED_BACK);
+        if (!roll(&self.rng, 4)) orr_world_tidy(self.worlds[TIDIED]);
+        if (!roll(&self.rng, 24)) roll_back(&self, TIDIED);
         if (!roll(&self.rng, 20)) compare_queries(&self);
         draw_commands(&self, tick, ticks);
         step_worlds(&self);
