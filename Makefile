@@ -9,6 +9,7 @@
 # make simulate runs more seeds of the random matches (SEEDS=1-200); `make soak` runs the daemon for half an hour
 # make pin      rewrites tests/pins.txt, after a change that is meant to move the hashes
 # make bench    runs Orrery beside its peers, which `make setup-bench` installs (ARGS=--help lists the choices)
+# make cluster  runs three NATS servers and three nodes on loopback; `make test-cluster` kills them (docs/cluster.md)
 # make install, make deb, make viewer-d3d11  see docs/operations.md and docs/d3d11.md
 # make format   formats the C and the Python
 .DEFAULT_GOAL := all

@@ -26,7 +26,7 @@ $(BENCH)/%: bench/peers/%.cpp $(wildcard bench/peers/*.hpp)
 
 $(BENCH)/orrery_judge: $(BUILD)/liborrery.a
 
-$(BENCH)/features: $(BUILD)/obj/bench/features.o $(BUILD)/liborrery.a
+$(BENCH)/features: $(BUILD)/obj/bench/features.o $(BUILD)/obj/server/footprint.o $(BUILD)/liborrery.a
 	@mkdir -p $(@D)
 	@$(LINK) $(LIBRARY_LIBS)
 

@@ -2,6 +2,8 @@
 // API alone, on one thread, and prints one JSON object whose keys say what was measured.
 //
 // usage: features sleep|rays|load|churn SCENE TICKS
+#include "server/footprint.h"
+
 #include <orrery.h>
 
 #include <math.h>
@@ -22,15 +24,6 @@ static double now_ms(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
-}
-
-static double resident_mib(void) {
-    FILE *status = fopen("/proc/self/status", "re");
-    double kib = 0;
-    for (char line[256]; status && fgets(line, sizeof line, status);)
-        if (strncmp(line, "VmRSS:", 6) == 0) kib = strtod(line + 6, NULL);
-    if (status) fclose(status);
-    return kib / 1024;
 }
 
 static void report(const char *when, const char *what, double value) {

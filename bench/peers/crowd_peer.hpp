@@ -109,6 +109,7 @@ class Judge {
 // between ticks spoils the caches, so it is done only for --until, whose times are not compared.
 template <class Step, class PlaceOf>
 [[noreturn]] void run_crowd(const std::string &about, const Crowd &crowd, Step step, PlaceOf place_of) {
+    double loaded_mib = memory_mib("VmRSS");
     std::vector<double> tick_ms;
     std::optional<Judge> judge;
     if (crowd.job.until > 0) judge.emplace(crowd);
@@ -116,7 +117,7 @@ template <class Step, class PlaceOf>
         tick_ms.push_back(time_ms(step));
         if (judge) judge->observe(place_of);
     }
-    open_result(about, tick_ms);
+    open_result(about, loaded_mib, tick_ms);
     if (judge) judge->print();
     close_result();
 }

@@ -98,11 +98,12 @@ template <class Work> double time_ms(Work work) {
     return now_ms() - start;
 }
 
-inline double peak_rss_mib() {
+// `key` is VmRSS for the resident memory now, or VmHWM for its peak.
+inline double memory_mib(const std::string &key) {
     double kib = 0;
     FILE *status = fopen("/proc/self/status", "r");
-    if (!status) fail("cannot read the peak memory");
-    for (char line[256]; fgets(line, sizeof line, status);) sscanf(line, "VmHWM: %lf", &kib);
+    if (!status) fail("cannot read the memory in use");
+    for (char line[256]; fgets(line, sizeof line, status);) sscanf(line, (key + ": %lf").c_str(), &kib);
     fclose(status);
     return kib / 1024;
 }
@@ -123,9 +124,10 @@ inline void print_figure(const char *key, double value) {
 }
 
 // `about` gives the engine's name, version and settings.
-inline void open_result(const std::string &about, const std::vector<double> &tick_ms) {
+inline void open_result(const std::string &about, double loaded_mib, const std::vector<double> &tick_ms) {
     printf("{\"about\":\"%s\"", about.c_str());
-    print_figure("rss_mib", peak_rss_mib());
+    print_figure("loaded_mib", loaded_mib);
+    print_figure("rss_mib", memory_mib("VmHWM"));
     print_figure("ticks", tick_ms.size());
     print_figure("ms_mean", mean(tick_ms));
     print_figure("ms_p50", quantile(tick_ms, 0.5));

@@ -11,6 +11,7 @@ namespace peer {
 //   read(index, body)     stores a moving body's pose, its velocities and whether it sleeps
 template <class Push, class Step, class Read>
 [[noreturn]] void run(const std::string &about, const Scene &scene, Push push, Step step, Read read) {
+    double loaded_mib = memory_mib("VmRSS");
     std::vector<double> tick_ms;
     auto due = scene.impulses.begin();
     for (int tick = 1; tick <= scene.job.ticks; tick++)
@@ -18,7 +19,7 @@ template <class Push, class Step, class Read>
             for (; due != scene.impulses.end() && due->tick == tick; ++due) push(due->body, due->impulse);
             step();
         }));
-    open_result(about, tick_ms);
+    open_result(about, loaded_mib, tick_ms);
     std::vector<Body> end = scene.bodies;
     for (size_t i = 0; i < end.size(); i++)
         if (!end[i].is_static) read(i, end[i]);

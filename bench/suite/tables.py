@@ -8,6 +8,7 @@ from suite.plan import FEATURES, JUDGE, ORRERY, Case
 from suite.results import Figures, Results
 
 Rows = Iterator[list[str]]  # the first is the header
+MEMORY = ("loaded_mib", "rss_mib")
 
 
 def number(value: float | None) -> str:
@@ -43,8 +44,8 @@ def by_engine(results: Results, cell: Callable[[Figures, Figures], str]) -> Rows
 
 
 def memory(results: Results) -> Rows:
-    """Peak resident MiB, on one thread"""
-    return by_engine(results, lambda one, two: number(one.get("rss_mib")))
+    """Resident MiB after loading, and at the peak, on one thread"""
+    return by_engine(results, lambda one, two: "; ".join(number(one[key]) for key in MEMORY if key in one))
 
 
 def steadiness(results: Results) -> Rows:

@@ -1,5 +1,6 @@
 // `orrery bench`: times the ticks of a scene, and the phases within them.
 #include "server/fit.h"
+#include "server/footprint.h"
 #include "server/output.h"
 #include "server/simulation.h"
 
@@ -11,7 +12,7 @@
 enum { MAX_TICKS = 100000000 };
 
 typedef struct timings {
-    double load_ms, total_ms;
+    double load_ms, loaded_mib, total_ms;
     ORR_ARRAY(float) tick_ms;
     double phase_ms[RULES_PHASE + 1]; // over all ticks
     uint64_t mark_ns;                 // when the current phase began
@@ -57,16 +58,6 @@ static double percentile_ms(const timings *times, uint64_t percent) {
     return times->tick_ms.items[(times->tick_ms.count * percent + 99) / 100 - 1];
 }
 
-// getrusage would include the peak of whatever program started this one.
-static double peak_rss_mib(void) {
-    FILE *status = fopen("/proc/self/status", "re");
-    double kib = 0;
-    for (char line[256]; status && fgets(line, sizeof line, status);)
-        if (strncmp(line, "VmHWM:", 6) == 0) kib = strtod(line + 6, NULL);
-    if (status) fclose(status);
-    return kib / 1024;
-}
-
 static orr_phase phase_count(const simulation *sim) {
     return sim->rules ? RULES_PHASE + 1 : ORR_PHASE_COUNT;
 }
@@ -94,7 +85,8 @@ static void print_json(const simulation *sim, const timings *times) {
     write_figure(writer, "ms_max", percentile_ms(times, 100));
     write_figure(writer, "ticks_per_second", 1000 * ticks / times->total_ms);
     write_figure(writer, "dropped_overlaps", (double)times->dropped_overlaps);
-    write_figure(writer, "rss_mib", peak_rss_mib());
+    write_figure(writer, "loaded_mib", times->loaded_mib);
+    write_figure(writer, "rss_mib", peak_resident_mib());
     orr_open_map(orr_key(writer, "phases"));
     for (orr_phase phase = 0; phase < phase_count(sim); phase++)
         write_figure(writer, phase_name(phase), times->phase_ms[phase] / ticks);
@@ -116,7 +108,7 @@ static void print_text(const simulation *sim, const timings *times) {
                100 * times->phase_ms[phase] / times->total_ms);
     if (times->dropped_overlaps)
         printf("%" PRIu64 " overlaps were dropped in pile-ups\n", times->dropped_overlaps);
-    printf("peak memory %.1f MiB, hash %016" PRIx64 "\n", peak_rss_mib(), orr_world_hash(sim->world));
+    printf("peak memory %.1f MiB, hash %016" PRIx64 "\n", peak_resident_mib(), orr_world_hash(sim->world));
 }
 
 typedef struct bench_options {
@@ -147,6 +139,7 @@ static exit_status bench_main(const void *options, const char *const *operands) 
     uint64_t start_ns = uv_hrtime();
     bool good = simulation_open(&sim, operands[0], &given->simulation, false, &error);
     timings times = {.load_ms = ms_between(start_ns, uv_hrtime())};
+    times.loaded_mib = resident_mib();
     good = good && time_ticks(&sim, given->ticks, &times, &error);
     if (good) {
         simulation_mention_unused_commands(&sim);
