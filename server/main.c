@@ -24,9 +24,17 @@ static void hold_standard_streams(void) {
         if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+// Left alone, glibc keeps blocks of up to 32 MiB for itself, and so every array that a large world outgrew.
+static void give_back_large_blocks(void) {
+#ifdef M_MMAP_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 256 << 10);
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
+}
+
 int main(int count, char **arguments) {
     hold_standard_streams();
-#include <malloc.h>
+    give_back_large_blocks();
     // A file that outgrows its quota is then a write error like any other.
     signal(SIGXFSZ, SIG_IGN);
     exit_status status = run_command_line(subcommands, arguments + (count > 0));

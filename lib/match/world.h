@@ -41,7 +41,7 @@ typedef struct orr_digest {
 #define ORR_LABEL_COLUMNS(X) X(uint32_t, labels) X(orr_digest, digest)
 #define ORR_LABEL_ROWS(X) X(orr_body_labels, rows)
 
-typedef struct orr_roster_entry {
+typedef struct __attribute__((packed, aligned(4))) orr_roster_entry {
     orr_id id;
     uint32_t slot; // 0 once the body is gone
 } orr_roster_entry;

@@ -77,7 +77,6 @@ typedef struct orr_traits {
     X(orr_rotation, rotation)                                                                                \
     X(orr_velocity, velocity)                                                                                \
     X(orr_pull, pull)                                                                                        \
-    X(orr_inertia, inertia)                                                                                  \
     X(orr_extent, extent)                                                                                    \
     X(orr_body, body)                                                                                        \
     X(uint32_t, first_shape)                                                                                 \
