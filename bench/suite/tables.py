@@ -67,6 +67,16 @@ def phases(results: Results) -> Rows:
         yield [phase, *(f"{one[phase]:.3f}" + (f" ({two[phase]:.3f})" if two else "") for one, two in columns)]
 
 
+def serial(results: Results) -> Rows:
+    """What only one of Orrery's two threads does, as a share of the tick on one thread"""
+    yield ["scene", "all phases", "the largest", "its share"]
+    for case in plan.SPEED:
+        whole, parts = results.best(case, ORRERY).get("ms_mean"), results.best(case, ORRERY, 2).get("serial")
+        if whole and parts:
+            largest = max(parts, key=parts.get)
+            yield [case.name, f"{sum(parts.values()) / whole:.1%}", largest, f"{parts[largest] / whole:.1%}"]
+
+
 @dataclass
 class Floor:
     case: Case
@@ -170,7 +180,7 @@ def failures(results: Results) -> Rows:
     yield from ([*which, why] for which, why in reasons.items())
 
 
-TABLES = (speed, memory, steadiness, thread_gain, phases, quality, simd, awkward, tenfold, features, failures)
+TABLES = (speed, memory, steadiness, thread_gain, serial, phases, quality, simd, awkward, tenfold, features, failures)
 
 
 def markdown(results: Results) -> str:

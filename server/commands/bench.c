@@ -14,9 +14,12 @@ enum { MAX_TICKS = 100000000 };
 typedef struct timings {
     double load_ms, loaded_mib, total_ms;
     ORR_ARRAY(float) tick_ms;
-    double phase_ms[RULES_PHASE + 1]; // over all ticks
-    uint64_t mark_ns;                 // when the current phase began
-    uint64_t dropped_overlaps;        // over all ticks
+    double phase_ms[RULES_PHASE + 1];  // over all ticks
+    double serial_ms[RULES_PHASE + 1]; // the part of that in which no job was handed to the threads
+    orr_host threads;                  // as it was before it was timed
+    uint64_t shared_ns;                // in the current phase
+    uint64_t mark_ns;                  // when the current phase began
+    uint64_t dropped_overlaps;         // over all ticks
 } timings;
 
 static double ms_between(uint64_t start_ns, uint64_t end_ns) {
@@ -27,7 +30,16 @@ static void phase_done(void *user, orr_phase phase) {
     timings *times = user;
     uint64_t now_ns = uv_hrtime();
     times->phase_ms[phase] += ms_between(times->mark_ns, now_ns);
+    times->serial_ms[phase] += ms_between(times->mark_ns + times->shared_ns, now_ns);
     times->mark_ns = now_ns;
+    times->shared_ns = 0;
+}
+
+static void time_job(void *user, orr_task task, void *context, uint32_t count, uint32_t grain) {
+    timings *times = user;
+    uint64_t start_ns = uv_hrtime();
+    times->threads.parallel_for(times->threads.parallel_user, task, context, count, grain);
+    times->shared_ns += uv_hrtime() - start_ns;
 }
 
 static int compare_floats(const void *a, const void *b) {
@@ -35,6 +47,8 @@ static int compare_floats(const void *a, const void *b) {
 }
 
 static bool time_ticks(simulation *sim, uint64_t ticks, timings *times, orr_error *error) {
+    times->threads = sim->host;
+    if (sim->host.parallel_for) sim->host.parallel_for = time_job, sim->host.parallel_user = times;
     sim->host.phase_done = phase_done;
     sim->host.phase_user = times;
     bool good = orr_world_set_host(sim->world, &sim->host, error);
@@ -70,6 +84,13 @@ static void write_figure(orr_writer *writer, const char *key, double value) {
     orr_write_number(orr_key(writer, key), (double)(int64_t)(value * 1e6 + 0.5) / 1e6);
 }
 
+static void write_phases(orr_writer *writer, const simulation *sim, const double *total_ms, double ticks) {
+    orr_open_map(writer);
+    for (orr_phase phase = 0; phase < phase_count(sim); phase++)
+        write_figure(writer, phase_name(phase), total_ms[phase] / ticks);
+    orr_close(writer);
+}
+
 static void print_json(const simulation *sim, const timings *times) {
     double ticks = times->tick_ms.count;
     json_result result;
@@ -87,10 +108,8 @@ static void print_json(const simulation *sim, const timings *times) {
     write_figure(writer, "dropped_overlaps", (double)times->dropped_overlaps);
     write_figure(writer, "loaded_mib", times->loaded_mib);
     write_figure(writer, "rss_mib", peak_resident_mib());
-    orr_open_map(orr_key(writer, "phases"));
-    for (orr_phase phase = 0; phase < phase_count(sim); phase++)
-        write_figure(writer, phase_name(phase), times->phase_ms[phase] / ticks);
-    orr_close(writer);
+    write_phases(orr_key(writer, "phases"), sim, times->phase_ms, ticks);
+    write_phases(orr_key(writer, "serial"), sim, times->serial_ms, ticks);
     orr_write_hash(orr_key(writer, "hash"), orr_world_hash(sim->world));
     result_print(&result);
 }
