@@ -57,8 +57,5 @@ static void sow_rules_states(seed_sink *plant) {
 }
 
 const fuzz_target rules_target = {"rules", take_rules_state, sow_rules_states, FORM_BYTES,
-                                  (const char *const[]){"\x03\x02",
-                                                        "\x05\x03"
-                                                        "ann",
-                                                        "\x06\x09", "\x08\x01", "\x09\x01",
-                                                        "\xff\xff\xff\xff\x0f", NULL}};
+                                  (const char *const[]){"\x03\x02", "\005\003ann", "\x06\x09", "\x08\x01",
+                                                        "\x09\x01", "\xff\xff\xff\xff\x0f", NULL}};

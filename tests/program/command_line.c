@@ -21,6 +21,7 @@ Test(command_line, each_subcommand_has_its_own_help) {
 }
 
 Test(command_line, a_wrong_argument_is_named) {
+    expect_refusal(ARGUMENTS("generate", "--man"), "nearest known one is '--help'");
     expect_refusal(ARGUMENTS("rnu"), "nearest known one is 'run'");
     expect_refusal(ARGUMENTS("run", "demo"), "'--ticks N' is missing");
     expect_refusal(ARGUMENTS("run", "--ticks", "1"), "SCENE is missing");

@@ -65,7 +65,7 @@ static void learn_the_yard(void) {
 
 static void on_too_slow(int signal) {
     (void)signal;
-    fail_check(__FILE__, __LINE__, "an input takes under 20 s", "");
+    fail_check(__FILE__, __LINE__, "an input takes under 20 s", ""); // NOLINT(*-signal-handler): it aborts
 }
 
 static void report(void) {
