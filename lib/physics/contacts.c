@@ -104,21 +104,6 @@ static uint8_t free_colour(const orr_physics *physics, uint32_t slot) {
     return (uint8_t)(fixed ? ORR_COLOURS - 1 - __builtin_clz(available) : __builtin_ctz(available));
 }
 
-void orr_rank(const orr_physics *physics, orr_ranking *ranking, const orr_pair *pair, uint32_t item) {
-    uint64_t a = physics->shapes.tag[pair->shape[0]].order, b = physics->shapes.tag[pair->shape[1]].order;
-    *ORR_APPEND(ranking) = (orr_ranked){ORR_MIN(a, b), ORR_MAX(a, b), pair->feature, item};
-}
-
-static int compare_ranked(const void *left, const void *right) {
-    const orr_ranked *a = left, *b = right;
-    return 4 * ORR_COMPARE(a->first, b->first) + 2 * ORR_COMPARE(a->second, b->second) +
-           ORR_COMPARE(a->feature, b->feature);
-}
-
-void orr_sort_ranking(orr_ranking *ranking) {
-    ORR_SORT(ranking, compare_ranked);
-}
-
 static void add_new_contacts(orr_physics *physics) {
     orr_workspace *work = physics->work;
     work->ranking.count = 0;
@@ -167,11 +152,7 @@ void orr_update_contacts(orr_physics *physics) {
 static bool is_better_footing(const orr_physics *physics, uint32_t edge, uint32_t rival) {
     const orr_contact *own = &physics->contacts.contact[edge / 2],
                       *other = &physics->contacts.contact[rival / 2];
-    orr_ranked keys[2];
-    orr_ranking both = {keys, 0, 2};
-    orr_rank(physics, &both, &own->pair, 0);
-    orr_rank(physics, &both, &other->pair, 0);
-    return compare_ranked(&keys[0], &keys[1]) < 0;
+    return orr_comes_before(physics, &own->pair, &other->pair);
 }
 
 orr_footing orr_body_footing(const orr_physics *physics, uint32_t slot, float least_y) {
