@@ -130,8 +130,7 @@ def matches(bench: Bench) -> None:
     for viewers in (0, 2):
         with bench.daemon(scene, "--scenes", bench.folder) as server:
             admin = Admin(server)
-            for _ in range(499):
-                admin.ask_each("create", [{"scene": scene.name}])
+            admin.ask_each("create", [{"scene": scene.name}] * 499)
             openings = [as_websocket({**VIEWER, "match": match["match"]}) for match in admin.matches()] * viewers
             rows.append(punctuality(bench, server, admin, openings))
     print_table(str(matches.__doc__), list(rows[0]), [list(row.values()) for row in rows])
