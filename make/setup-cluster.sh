@@ -7,7 +7,7 @@ after_packages_nats_server() {
     unpack_tool nats-server ./usr/sbin/nats-server
 }
 
-case " ${GOALS-} " in *" cluster "* | *" test-cluster "*) options="$options--cluster " ;; esac
+case " ${GOALS-} " in *" cluster "* | *"-cluster "*) options="$options--cluster " ;; esac
 if wants --cluster; then
     need_command openssl openssl
     /usr/bin/python3 -c 'import yaml' 2>/dev/null || missing="$missing python3-yaml"

@@ -62,6 +62,7 @@ bool orr_itinerary_learn(orr_itinerary *self, const orr_value *welcome) {
     const orr_value *nodes = orr_value_get(welcome, "nodes");
     orr_address read;
     self->known.count = self->given;
+    self->next = 0;
     for (const orr_value *node = nodes && nodes->type == ORR_LIST ? nodes->first : NULL; node;
          node = node->next)
         if (self->known.count < MOST_KNOWN && read_address(&read, node) &&
@@ -75,6 +76,6 @@ bool orr_itinerary_learn(orr_itinerary *self, const orr_value *welcome) {
 }
 
 void orr_itinerary_move_on(orr_itinerary *self) {
-    uint32_t next = place_of(self, &self->current) + 1;
-    self->current = self->known.items[next < self->known.count ? next : 0];
+    if (self->next % self->known.count == place_of(self, &self->current)) self->next++;
+    self->current = self->known.items[self->next++ % self->known.count];
 }

@@ -14,7 +14,7 @@ typedef struct orr_address {
 // Starts as {0}.
 typedef struct orr_itinerary {
     ORR_ARRAY(orr_address) known; // those that were given come first
-    uint32_t given;
+    uint32_t given, next;
     orr_address current;
     orr_address shunned; // it was sent there, and could not get in
 } orr_itinerary;

@@ -5,6 +5,7 @@
 export class Itinerary {
   #given;
   #known;
+  #next = 0;
   /** It was sent there, and could not get in. */
   shunned = "";
 
@@ -24,13 +25,15 @@ export class Itinerary {
    */
   learn({ nodes = [], address }) {
     this.#known = [...new Set([...this.#given, ...nodes.map((node) => this.#spell(node))])];
+    this.#next = 0;
     const better = address && this.#spell(address);
     return better === this.current || better === this.shunned ? undefined : better;
   }
 
   /** The current one has failed. */
   moveOn() {
-    this.current = this.#known[(this.#known.indexOf(this.current) + 1) % this.#known.length];
+    if (this.#known[this.#next % this.length] === this.current) this.#next++;
+    this.current = this.#known[this.#next++ % this.length];
   }
 
   /**

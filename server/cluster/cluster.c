@@ -5,7 +5,6 @@
 #include "server/net/health.h"
 #include "server/net/log.h"
 #include "server/net/metrics.h"
-#include "server/output.h"
 
 #include <time.h>
 
@@ -50,22 +49,6 @@ static void hear_note(void *user, const note *heard) {
     }
 }
 
-// So that a page from any node can go on with another. A dead node's page is the one that most needs to.
-static void trust_siblings(cluster *self) {
-    self->origins.size = self->viewer_sources.size = 0;
-    append_text(&self->origins, "%s", self->own_origins ? self->own_origins : "");
-    append_text(&self->viewer_sources, "%s", "");
-    for (uint32_t i = 0; i < self->directory.peers.count; i++) {
-        const char *address = label_text(&self->directory.peers.items[i].address);
-        if (!address) continue;
-        append_text(&self->origins, ",http://%s,https://%s", address, address);
-        append_text(&self->viewer_sources, " ws://%s wss://%s", address, address);
-    }
-    self->setup.port_options->allow_origin = (const char *)self->origins.data;
-    self->setup.port_options->viewer_sources = (const char *)self->viewer_sources.data;
-    self->directory.addresses_changed = false;
-}
-
 // A node that may have died before this one came gets no match until it has been heard from.
 static void doubt_old_leases(cluster *self, const scout_report *report) {
     int64_t newest_ns = report->changes.items[report->changes.count - 1].time_ns;
@@ -93,7 +76,7 @@ static void hear_scout(void *user, const scout_report *report) {
         metric_add(&failed_renewals, 0, 1);
         log_debug("the lease was not renewed", LOG_TEXT("error", report->error.message));
     }
-    if (self->directory.addresses_changed) trust_siblings(self);
+    if (self->directory.addresses_changed) addresses_update(self);
     steward_review_all(self);
     routing_retry(self);
 }

@@ -15,6 +15,7 @@ typedef struct peer {
     lease lease; // without its strings
     label name, address;
     bool alive;
+    bool has_address;           // and no later node has the same
     bool stale;                 // its lease was old when this node first saw it
     uint32_t matches, promised; // listed as its; and on their way to it
     uint64_t promised_ns;

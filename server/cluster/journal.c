@@ -181,7 +181,7 @@ bool journal_is_behind(const journal *self) {
 static bool must_wait(vault *which) {
     const journal *self = (journal *)which;
     const shipper *owner = self->owner;
-    return which->lost || !shipper_has_lease(owner) ||
+    return !shipper_has_lease(owner) ||
            (owner->held_bytes > (int64_t)owner->buffer_bytes && journal_is_behind(self));
 }
 

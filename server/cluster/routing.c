@@ -230,18 +230,3 @@ void routing_retry(cluster *self) {
         if (!each->listed) self->waiting.items[i] = self->waiting.items[--self->waiting.count];
     }
 }
-
-// How a client can do without the relay, and whom it can dial if this node is lost.
-void cluster_write_welcome(const client *to, orr_writer *writer) {
-    const cluster *self = to->hub->cluster;
-    const node_options *given = self->setup.node;
-    orr_write_string(orr_key(writer, "node"), self->name.text);
-    if (to->hops && given->advertise) orr_write_string(orr_key(writer, "address"), given->advertise);
-    orr_write_number(orr_key(writer, "failover"), given->failover_s);
-    orr_open_list(orr_key(writer, "nodes"));
-    for (uint32_t i = 0; i < self->directory.peers.count; i++) {
-        const peer *node = &self->directory.peers.items[i];
-        if (node->alive && label_text(&node->address)) orr_write_string(writer, node->address.text);
-    }
-    orr_close(writer);
-}

@@ -1,12 +1,13 @@
 // The inside of a node, which only the network thread touches.
 //
-//     scout.c      renews the lease and follows the bucket    directory.c  this node's copy of the bucket
-//     steward.c    decides what to adopt, hand on and drop    berths.c     a match's stay on this node
-//     founding.c   creates matches                            janitor.c    deletes what is old
-//     routing.c    sends each message where its match is      census.c     answers `list`
-//     legs.c       relays a client to another node            guests.c     is that other node
-//     tunnel.c     carries a relay's bytes                    notes.c      carries all between nodes
-//     revocations.c  spreads revoked tokens
+//     scout.c        renews the lease, follows the bucket    directory.c  this node's copy of the bucket
+//     steward.c      decides what to adopt, hand on, drop    berths.c     a match's stay on this node
+//     founding.c     creates matches                         janitor.c    deletes what is old
+//     journal.c      writes a match to its stream            salvage.c    brings one back from it
+//     routing.c      sends each message where its match is   census.c     answers `list`
+//     legs.c         relays a client to another node         guests.c     is that other node
+//     tunnel.c       carries a relay's bytes                 notes.c      carries all between nodes
+//     revocations.c  spreads revoked tokens                  addresses.c  tells clients of the other nodes
 #pragma once
 
 #include "server/cluster/cluster.h"
@@ -89,6 +90,10 @@ static inline uint64_t ns_of(double seconds) {
 // cluster.c
 // Takes in what this node has just written to the bucket, or read from it, and tells the others.
 void cluster_announce(cluster *self, const entry *changed);
+
+// addresses.c
+// Call it when the directory says that they have changed.
+void addresses_update(cluster *self);
 
 // steward.c
 void steward_review(cluster *self, listing *listed);

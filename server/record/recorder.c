@@ -13,7 +13,8 @@
 #include <math.h>
 #include <time.h>
 
-enum { SECONDS_BETWEEN_STATES = 30 };
+// A failover simulates the ticks since the last saved state, while its players wait.
+enum { SECONDS_BETWEEN_STATES = 30, SECONDS_BETWEEN_STATES_IN_A_VAULT = 10 };
 
 struct recorder {
     spool *out;
@@ -109,7 +110,8 @@ static recorder *start(archive *owner, const recorded_match *match, reel file) {
                                .params = keep(self, orr_buffer_bytes(&sim->params)),
                                .settings = keep(self, match->settings)};
     self->ticks_between_frames = (uint64_t)fmax(1, round(tick_rate / archive_track_rate(owner)));
-    self->ticks_between_states = (uint64_t)fmax(1, SECONDS_BETWEEN_STATES * tick_rate);
+    double state_period_s = match->vault ? SECONDS_BETWEEN_STATES_IN_A_VAULT : SECONDS_BETWEEN_STATES;
+    self->ticks_between_states = (uint64_t)fmax(1, state_period_s * tick_rate);
     for (size_t i = 0; i < match->seat_count; i++) orr_seats_change(&self->seats, &match->seats[i]);
     take_script(self, orr_rules_state(sim->rules));
     if (file.scribe.chunks.size == 0) reel_keep_files(&self->out->file, &sim->bundle);

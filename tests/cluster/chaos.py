@@ -60,8 +60,11 @@ class Player(threading.Thread):
         self.acked_at.append((sent_at, time.monotonic()))
         time.sleep(0.01)
 
+    def __str__(self):
+        return f"{self.player} of {self.match}, whose last welcome was {self.client.welcome}"
+
     def is_served_since(self, moment):
-        assert not self.fault, f"{self.player} of {self.match}: {self.fault!r}"
+        assert not self.fault, f"{self}: {self.fault!r}"
         return bool(self.acked_at) and self.acked_at[-1][0] > moment
 
     def longest_wait_since(self, moment):
@@ -92,7 +95,8 @@ class Run:
 
     def await_service(self):
         moment = time.monotonic()
-        until(lambda: all(player.is_served_since(moment) for player in self.players), "every player to be served")
+        for player in self.players:
+            until(lambda player=player: player.is_served_since(moment), player)
 
     def places(self):
         def listed():
@@ -137,13 +141,14 @@ class Run:
         with contextlib.closing(Link(node.address, PATIENCE_S, None)) as loyal:
             loyal.queue({"type": "hello", "protocol": 1, "role": "player", "match": match, "player": LOYAL, "rate": 1})
             last_seq = loyal.receive(PATIENCE_S)["seq"]
+            seqs = range(last_seq + 1, last_seq + 6)
             with node.frozen(), self.timing("freeze a node", players):
-                for seq in range(last_seq + 1, last_seq + 6):
+                for seq in seqs:
                     loyal.queue({"type": "command", "seq": seq, **steering(LOYAL, self.dice)})
                 loyal.flush(PATIENCE_S)
             with contextlib.suppress(ConnectionError):
-                while (message := loyal.receive(PATIENCE_S))["type"] != "error":
-                    if message["type"] == "ack":
+                while (LOYAL, seqs[-1]) not in self.acks[match]:
+                    if (message := loyal.receive(PATIENCE_S))["type"] == "ack":
                         self.acks[match][LOYAL, message["seq"]] = message
 
     def kill_nats(self):

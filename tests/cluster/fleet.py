@@ -50,7 +50,8 @@ class Server:
     def start(self):
         with self.log_path.open("a") as log:
             self._log_start = log.tell()
-            self.process = subprocess.Popen(self.command, stdout=log, stderr=log, start_new_session=True)
+            mortal = ["setpriv", "--pdeathsig", "KILL", *self.command]  # however the fleet itself ends
+            self.process = subprocess.Popen(mortal, stdout=log, stderr=log, start_new_session=True)
         return self
 
     def wait_for_log(self, words):

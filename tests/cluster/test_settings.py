@@ -8,6 +8,7 @@ from pathlib import Path
 
 import audit
 import yaml
+from creds import write_creds
 from fleet import Fleet, free_port, until
 from streams import JetStream
 
@@ -66,6 +67,12 @@ class Settings(unittest.TestCase):
         self.expect_refusal('"--replicas" is 3', *nats, *login, right, "--replicas", "3")
         self.expect_refusal("does not ask for TLS", "--nats", self.fleet.urls().replace("nats", "tls"), *login, right)
         self.expect_service(*login, right)
+
+    def test_a_creds_file_logs_in(self):
+        config, known, unknown = write_creds(self.fleet.folder)
+        self.fleet.start_nats(1, "--config", config)
+        self.expect_refusal("refuses the credentials", "--nats", self.fleet.urls(), "--nats-creds", unknown)
+        self.expect_service("--nats-creds", known)
 
     def certificate(self, name):
         """For 127.0.0.1, and its own authority."""
