@@ -47,16 +47,18 @@ static uint32_t place_of(const directory *self, const char *match) {
     return low;
 }
 
+static bool is_at(const directory *self, uint32_t place, const char *match) {
+    return place < self->listings.count && strcmp(self->listings.items[place]->name, match) == 0;
+}
+
 listing *directory_find(const directory *self, const char *match) {
     uint32_t place = place_of(self, match);
-    listing *found = place < self->listings.count ? self->listings.items[place] : NULL;
-    return found && strcmp(found->name, match) == 0 ? found : NULL;
+    return is_at(self, place, match) ? self->listings.items[place] : NULL;
 }
 
 listing *directory_add(directory *self, const char *match) {
-    listing *found = directory_find(self, match);
-    if (found) return found;
     uint32_t place = place_of(self, match);
+    if (is_at(self, place, match)) return self->listings.items[place];
     listing **end = ORR_APPEND(&self->listings), **at = &self->listings.items[place];
     memmove(at + 1, at, (size_t)(end - at) * sizeof *at);
     *at = orr_alloc(sizeof **at);

@@ -102,7 +102,7 @@ bool journal_tend(journal *self) {
     shipper *owner = self->owner;
     if (self->vault.lost || owner->stopping) self->flying_bytes = 0;
     while (self->first && (self->vault.lost || owner->stopping)) drop_first(self);
-    if (self->flying_bytes && uv_hrtime() >= self->repeat_ns) {
+    if (self->first && self->flying_bytes && uv_hrtime() >= self->repeat_ns) {
         metric_add(&repeats, 0, 1);
         send_flying(self);
     }

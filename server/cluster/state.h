@@ -126,7 +126,7 @@ void revocation_take(cluster *self, const entry *changed);
 
 // janitor.c
 // Leaves no trace of it in the bucket, if this node is the steward.
-void janitor_purge(void *self, const entry *old);
+void janitor_purge(void *user, const entry *old);
 void janitor_sweep(cluster *self);
 
 // routing.c
@@ -159,7 +159,7 @@ typedef struct pass {
 
 extern const orr_table pass_table;
 // For a tunnel that another node has opened.
-void guest_arrive(void *self, tunnel *through, orr_bytes packed_pass);
+void guest_arrive(void *user, tunnel *through, orr_bytes packed_pass);
 
 // census.c
 void census_ask(cluster *self, parcel *request);

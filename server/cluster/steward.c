@@ -5,6 +5,8 @@
 #include "server/net/log.h"
 #include "server/net/metrics.h"
 
+#include <math.h>
+
 // Few at once, so that no match stands still behind the others.
 enum { MOST_HANDED_AT_ONCE = 4 };
 static const uint64_t TAKEN_WITHIN_NS = 2000000000, RETRY_AFTER_NS = 200000000;
@@ -113,7 +115,8 @@ void steward_hear_taken(cluster *self, const char *name) {
     uint64_t pause_ns = uv_hrtime() - listed->handing_ns;
     listed->handing_ns = 0;
     metric_observe(&handover_time, 0, pause_ns);
-    log_info("a match was handed over", LOG_TEXT("match", name), LOG_NUMBER("pause_ms", pause_ns / 1000000));
+    log_info("a match was handed over", LOG_TEXT("match", name),
+             LOG_NUMBER("pause_ms", round((double)pause_ns / 1e6)));
 }
 
 static bool is_on_its_way(const listing *listed, bool has_heirs) {

@@ -172,9 +172,17 @@ void tunnels_hear(tunnels *self, const note *heard) {
     if (heard->last || which->received - which->told > WINDOW_BYTES / 4) speak(which, 0, false);
 }
 
+// A node that has only just started, or woken, is heard here before its lease is.
+static bool has_lost_peer(const tunnel *self, const directory *known) {
+    const peer *other_end = directory_peer(known, self->peer);
+    uint64_t silent_ns = uv_hrtime() - self->heard_ns;
+    if (other_end && !other_end->alive) return !other_end->key.present || silent_ns > known->failover_ns / 2;
+    return silent_ns > GIVE_UP_AFTER_NS;
+}
+
 static void tend(tunnel *self, const directory *known) {
     uint64_t now_ns = uv_hrtime();
-    if (!known || !directory_is_alive(known, self->peer) || now_ns - self->heard_ns > GIVE_UP_AFTER_NS) {
+    if (!known || has_lost_peer(self, known)) {
         fall_silent(self, true);
     } else if (self->sent > self->confirmed && now_ns - self->progress_ns > REPEAT_AFTER_NS) {
         self->sent = self->confirmed;

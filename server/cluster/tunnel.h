@@ -28,7 +28,7 @@ typedef struct tunnels {
 } tunnels;
 
 void tunnels_hear(tunnels *self, const note *heard);
-// Several times a second. It breaks those to nodes that are not alive, or all of them if `known` is NULL.
+// Several times a second. It breaks those to nodes that have gone, or all of them if `known` is NULL.
 void tunnels_sweep(tunnels *self, const directory *known);
 void tunnels_free(tunnels *self);
 

@@ -9,9 +9,9 @@ typedef struct batch_entry {
     uint32_t type;
     orr_record record;   // a tick's `script` is the whole state, not yet a patch
     bool script_changed; // tick
+    bool paused;         // pace
     orr_world *world;    // state: a copy, to be saved
     frame *shown;        // track
-    bool paused;         // pace
 } batch_entry;
 
 // Records must all be written. Worlds and frames are far larger, and one can be put off.

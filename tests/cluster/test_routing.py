@@ -107,6 +107,14 @@ class Routing(unittest.TestCase):
         self.assertIn("bodies", lines[1])
         until(lambda: other.matches()["m"]["clients"] == 0, "the relay to end")
 
+    def test_a_node_relays_before_the_others_have_read_its_lease(self):
+        self.create()
+        (late,) = self.fleet.start_nodes(1, "--remote", "admin", advertise=False)
+        with contextlib.closing(Link(late.address, PATIENCE_S, None)) as link:
+            link.queue({"type": "hello", "protocol": 1})
+            self.assertEqual([link.receive(PATIENCE_S)["type"] for _ in range(11)], ["welcome"] + ["snapshot"] * 10)
+        self.assertEqual(late.stop(), 0)
+
     def test_a_relayed_client_has_just_what_its_token_grants(self):
         _, other = self.create()
         self.admin.request("create", scene="arena.json", match="private")
