@@ -9,10 +9,25 @@
 #define FEATURES(X)                                                                                          \
     X(SEEDS)                                                                                                 \
     X(TICKS)                                                                                                 \
-    X(COMMANDS) X(EVENTS) X(RESTORES) X(ROLLBACKS) X(RECORDINGS) X(SPLIT_TASKS) X(SLEEPERS)                  \
-        X(GROUNDED_WALKERS) X(GROUNDED_CARS) X(FLIERS) X(CHANGED_STATES) X(PLAYING_RIGS) X(HIDDEN_BODIES)    \
-            X(EVENTS_OF_PARTS) X(DROPPED_OVERLAPS) X(CAST_HITS) X(OVERLAPS) X(HITS_IN_THE_PAST)              \
-                X(PENETRATIONS) X(PERMITTED) X(FORBIDDEN) X(INVALID) X(NOT_FOUND) X(CONFLICTS) X(TOO_LATE)
+    X(COMMANDS)                                                                                              \
+    X(EVENTS)                                                                                                \
+    X(RESTORES)                                                                                              \
+    X(ROLLBACKS)                                                                                             \
+    X(RECORDINGS)                                                                                            \
+    X(SPLIT_TASKS)                                                                                           \
+    X(SLEEPERS)                                                                                              \
+    X(GROUNDED_WALKERS)                                                                                      \
+    X(GROUNDED_CARS)                                                                                         \
+    X(FLIERS)                                                                                                \
+    X(CHANGED_STATES)                                                                                        \
+    X(PLAYING_RIGS)                                                                                          \
+    X(HIDDEN_BODIES)                                                                                         \
+    X(EVENTS_OF_PARTS)                                                                                       \
+    X(DROPPED_OVERLAPS)                                                                                      \
+    X(CAST_HITS)                                                                                             \
+    X(OVERLAPS)                                                                                              \
+    X(HITS_IN_THE_PAST)                                                                                      \
+    X(PENETRATIONS) X(PERMITTED) X(FORBIDDEN) X(INVALID) X(NOT_FOUND) X(CONFLICTS) X(TOO_LATE)
 
 #define FEATURE_CONSTANT(name) SAW_##name,
 typedef enum feature { FEATURES(FEATURE_CONSTANT) FEATURE_COUNT } feature;
