@@ -60,6 +60,7 @@ static void write_snapshot(const orr_world *world, orr_buffer *out) {
 
 void exercise(orr_world *world) {
     orr_world_step(world, NULL, 0, NULL);
+    if (orr_world_tick(world) > ORR_MAX_ID) return; // past the last tick that a state can name
     orr_buffer saved = {0}, shown[2] = {0};
     orr_world_save(world, ORR_SAVE_ALL, &saved);
     orr_world *both[] = {world, orr_world_create()};
