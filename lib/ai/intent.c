@@ -3,12 +3,6 @@
 
 #include "ai/layers.h"
 
-enum {
-    TARGETED = ORR_BIT(ORR_SEEK) | ORR_BIT(ORR_ARRIVE) | ORR_BIT(ORR_POTENTIAL) | ORR_BIT(ORR_FLEE) |
-               ORR_BIT(ORR_CHASE) | ORR_BIT(ORR_EVADE) | ORR_BIT(ORR_GO_TO) | ORR_BIT(ORR_FOLLOW) |
-               ORR_BIT(ORR_INTERPOSE) | ORR_BIT(ORR_HIDE) | ORR_BIT(ORR_FACE),
-};
-
 // False once the path is full.
 static bool add_point(orr_intent *intent, const double point[3]) {
     if (intent->path_count == ORR_INTENT_POINTS) return false;
@@ -61,7 +55,7 @@ static bool read_goal(const orr_ai *ai, uint32_t agent, const orr_goal *goal, or
         return true;
     }
     uint32_t quarry = orr_follow_link(ai, agent, orr_link_of(goal));
-    if (!(ORR_BIT(goal->type) & TARGETED) || (!quarry && orr_link_of(goal))) return false;
+    if (!(ORR_BIT(goal->type) & ORR_TARGETED_BEHAVIOURS) || (!quarry && orr_link_of(goal))) return false;
     intent->quarry = quarry;
     orr_put_point(intent->target,
                   quarry ? ai->physics->bodies.position[quarry] : orr_point_at(orr_point_of(goal)));

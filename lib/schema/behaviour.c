@@ -109,8 +109,6 @@ static const char *const words[ORR_BEHAVIOUR_TYPE_COUNT + 1] = {
 
 enum {
     RANGED = OF(FLEE) | OF(EVADE) | OF(POTENTIAL) | OF(HIDE) | OF(SEPARATE) | OF(ALIGN) | OF(COHERE),
-    TARGETED = OF(SEEK) | OF(ARRIVE) | OF(POTENTIAL) | OF(FLEE) | OF(CHASE) | OF(EVADE) | OF(GO_TO) |
-               OF(FOLLOW) | OF(INTERPOSE) | OF(HIDE) | OF(FACE),
     MOVING = (OF(BEHAVIOUR_TYPE_COUNT) - 1) & ~(OF(FACE) | OF(JUMP) | OF(AVOID)),
 };
 
@@ -120,7 +118,7 @@ enum {
 static const orr_field fields[] = {
     {ORR_FIELD("do", orr_word, orr_behaviour, type), .required = ORR_ALWAYS, .words = words},
     {ORR_FIELD("weight", orr_floats, orr_behaviour, weight), ORR_RANGE(0, 1000)},
-    {MUST(TARGETED, target, target_type)},
+    {MUST(ORR_TARGETED_BEHAVIOURS, target, target_type)},
     {MAY(MOVING, speed, orr_floats), ORR_RANGE(0.001, ORR_MAX_SPEED), .zero_is_none = true},
     {MAY(OF(POTENTIAL), k, orr_floats), ORR_RANGE(0, 1000)},
     {MAY(RANGED, range, orr_floats), ORR_RANGE(0.001, ORR_MAX_DISTANCE), .zero_is_none = true},

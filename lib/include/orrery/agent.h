@@ -47,6 +47,13 @@ typedef enum orr_behaviour_type {
     ORR_BEHAVIOUR_TYPE_COUNT,
 } orr_behaviour_type;
 
+// The types that read `target`, as the bits 1 << type.
+enum {
+    ORR_TARGETED_BEHAVIOURS = 1 << ORR_SEEK | 1 << ORR_ARRIVE | 1 << ORR_POTENTIAL | 1 << ORR_FLEE |
+                              1 << ORR_CHASE | 1 << ORR_EVADE | 1 << ORR_GO_TO | 1 << ORR_FOLLOW |
+                              1 << ORR_INTERPOSE | 1 << ORR_HIDE | 1 << ORR_FACE,
+};
+
 typedef struct orr_waypoints {
     const double (*points)[3];
     uint32_t count;
