@@ -36,7 +36,8 @@ uint32_t orr_colours_in_use(const orr_physics *physics, uint32_t slot);
 void orr_set_colour(orr_physics *physics, uint32_t slot, uint8_t colour);
 void orr_mix_materials(orr_physics *physics, uint32_t slot);
 
-// ranking.c. Adds `item` under the pair's key. Sorting the ranking then gives the one order that results may depend on.
+// ranking.c. Adds `item` under the pair's key. Sorting the ranking then gives the one order that results may
+// depend on.
 void orr_rank(const orr_physics *physics, orr_ranking *ranking, const orr_pair *pair, uint32_t item);
 void orr_sort_ranking(orr_ranking *ranking);
 bool orr_comes_before(const orr_physics *physics, const orr_pair *one, const orr_pair *other);

@@ -7,9 +7,9 @@
 
 typedef struct batch_entry {
     uint32_t type;
-    orr_record record;   // a tick's `script` is the whole state, not yet a patch
     bool script_changed; // tick
     bool paused;         // pace
+    orr_record record;   // a tick's `script` is the whole state, not yet a patch
     orr_world *world;    // state: a copy, to be saved
     frame *shown;        // track
 } batch_entry;

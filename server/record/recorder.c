@@ -38,7 +38,7 @@ static orr_record record_of(const orr_world *world) {
 
 // Copying a world is many times quicker than saving it, which is left to the writing thread.
 static batch_entry state_entry(recorder *self, const orr_world *world) {
-    batch_entry entry = {ORR_STATE_CHUNK, record_of(world), .world = orr_world_create()};
+    batch_entry entry = {ORR_STATE_CHUNK, .record = record_of(world), .world = orr_world_create()};
     orr_world_copy(entry.world, world);
     entry.record.seats = (orr_seat_list){self->seats.list.items, self->seats.list.count};
     entry.record.script = orr_buffer_bytes(&self->script);
@@ -49,11 +49,12 @@ static batch_entry state_entry(recorder *self, const orr_world *world) {
 static batch_entry frame_entry(recorder *self, const orr_world *world) {
     self->frame_tick = orr_world_tick(world);
     self->noted_events = 0;
-    return (batch_entry){ORR_TRACK_CHUNK, {self->frame_tick}, .shown = camera_capture(self->lens, world)};
+    return (batch_entry){ORR_TRACK_CHUNK, .record = {self->frame_tick},
+                         .shown = camera_capture(self->lens, world)};
 }
 
 static batch_entry pace_entry(const recorder *self, const orr_world *world) {
-    return (batch_entry){PACE_CHUNK, {orr_world_tick(world)}, .paused = self->paused};
+    return (batch_entry){PACE_CHUNK, .record = {orr_world_tick(world)}, .paused = self->paused};
 }
 
 static void start_segment(recorder *self, const orr_world *world) {
@@ -62,7 +63,7 @@ static void start_segment(recorder *self, const orr_world *world) {
     strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &(struct tm){0}));
     camera_destroy(self->lens);
     self->lens = camera_create();
-    batch_entry entries[] = {{ORR_SEGMENT_CHUNK, self->about},
+    batch_entry entries[] = {{ORR_SEGMENT_CHUNK, .record = self->about},
                              state_entry(self, world),
                              frame_entry(self, world),
                              pace_entry(self, world)};
@@ -145,8 +146,8 @@ static orr_origin origin_of(const orr_tick_entries *entries, size_t index) {
 }
 
 static void add_audit(recorder *self, uint64_t tick, const orr_audit_entry *audited) {
-    batch_entry entry = {ORR_AUDIT_CHUNK,
-                         {tick, .seen = fmin(fmax(audited->seen, 0), ORR_MAX_ID), .input = audited->input}};
+    batch_entry entry = {ORR_AUDIT_CHUNK, .record = {tick, .seen = fmin(fmax(audited->seen, 0), ORR_MAX_ID),
+                                                     .input = audited->input}};
     self->commands.size = 0;
     if (audited->command) {
         orr_write_sent_command(audited->origin, audited->command, &self->commands);
@@ -169,7 +170,7 @@ static void add_audit(recorder *self, uint64_t tick, const orr_audit_entry *audi
 
 static void add_tick(recorder *self, const orr_world *world, const orr_tick_entries *entries,
                      bool script_changed) {
-    batch_entry entry = {ORR_TICK_CHUNK, record_of(world), script_changed};
+    batch_entry entry = {ORR_TICK_CHUNK, script_changed, .record = record_of(world)};
     for (size_t i = 0; i < entries->audit_count; i++) add_audit(self, entry.record.tick, &entries->audit[i]);
     for (size_t i = 0; i < entries->count; i++)
         if (entries->outcomes[i].error.status != ORR_OK)
@@ -289,7 +290,7 @@ const char *recorder_path(recorder *self) {
 void recorder_end(recorder *self, const orr_world *world, bool finished) {
     if (self->ended) return;
     self->ended = true;
-    batch_entry end = {ORR_END_CHUNK, record_of(world)};
+    batch_entry end = {ORR_END_CHUNK, .record = record_of(world)};
     end.record.finished = finished || orr_world_ended(world, NULL);
     spool_room room = spool_find_room(self->out, 0);
     if (room == IN_A_GAP || room == GAP_IS_OVER) start_segment(self, world);
