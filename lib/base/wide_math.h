@@ -154,9 +154,11 @@ W_INLINE void w_sincos(wide angle, wide *sine, wide *cosine) {
     *cosine = w_select((quadrant == 1.0F) | (quadrant == 2.0F), -second, second);
 }
 
-// The quaternion that turns about `turn` by its length.
+// The quaternion that turns about `turn` by its length. An angle too large for a float to place on the
+// circle, as a contact may give a speck, is no turn.
 W_INLINE wide4 w_turn_by(wide3 turn) {
     wide angle = w3_length(turn), sine, cosine;
+    angle = w_keep(angle < 1e7F, angle);
     w_sincos(angle * 0.5F, &sine, &cosine);
     return (wide4){w3_scale(turn, sine * w_inverse(angle)), cosine};
 }

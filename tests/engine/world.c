@@ -177,15 +177,23 @@ static orr_body_def extreme_body(dice *rng) {
     def.density = roll(rng, 2) ? 0.01F : 1e6F;
     def.mass = (const float[]){0, 1e-6F, 1e12F}[roll(rng, 3)];
     def.restitution = (float)roll(rng, 2);
+    def.friction = roll(rng, 2) ? 0 : 100;
     def.motion = roll(rng, 4) ? ORR_DYNAMIC : ORR_KINEMATIC;
     return def;
 }
 
+static orr_world *extreme_world(dice *rng) {
+    orr_world *world = orr_world_create();
+    orr_settings settings = orr_default_settings();
+    settings.tick_rate = (const float[]){1, 60, 1000}[roll(rng, 3)];
+    cr_assert(orr_world_configure(world, &settings, NULL));
+    for (int i = 0; i < 8; i++) add(world, extreme_body(rng));
+    return world;
+}
+
 Test(world, the_most_extreme_bodies_leave_a_state_that_is_finite_and_restores) {
-    for (uint64_t seed = 0; seed < 150; seed++) {
-        dice rng = {seed};
-        orr_world *world = new_world(GRAVITY, true);
-        for (int i = 0; i < 8; i++) add(world, extreme_body(&rng));
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        orr_world *world = extreme_world(&(dice){seed});
         for (int tick = 0; tick < 20; tick++) {
             run(world, 1);
             size_t count;
