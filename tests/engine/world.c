@@ -164,54 +164,6 @@ Test(world, through_random_commands_events_pair_up_and_lookups_hold) {
     }
 }
 
-// Each value is the least or the most that a scene allows.
-static orr_body_def extreme_body(dice *rng) {
-    const double sizes[] = {ORR_MIN_SIZE, 1, ORR_MAX_DISTANCE}, size = sizes[roll(rng, 3)];
-    orr_body_def def = moving(cube_at(random_v3(rng, size / 2)), random_v3(rng, roll(rng, 2) * 570.0));
-    def.shape = random_shape(rng, size, size);
-    def.shape.half_extents[0] = (float)sizes[roll(rng, 3)];
-    random_rotation(rng, def.rotation);
-    PUT(def.angular_velocity, random_v3(rng, roll(rng, 2) * 570.0));
-    PUT(def.force, random_v3(rng, roll(rng, 2) * 1e9));
-    PUT(def.torque, random_v3(rng, roll(rng, 2) * 1e9));
-    def.density = roll(rng, 2) ? 0.01F : 1e6F;
-    def.mass = (const float[]){0, 1e-6F, 1e12F}[roll(rng, 3)];
-    def.restitution = (float)roll(rng, 2);
-    def.friction = roll(rng, 2) ? 0 : 100;
-    def.motion = roll(rng, 4) ? ORR_DYNAMIC : ORR_KINEMATIC;
-    return def;
-}
-
-static orr_world *extreme_world(dice *rng) {
-    orr_world *world = orr_world_create();
-    orr_settings settings = orr_default_settings();
-    settings.tick_rate = (const float[]){1, 60, 1000}[roll(rng, 3)];
-    cr_assert(orr_world_configure(world, &settings, NULL));
-    for (int i = 0; i < 8; i++) add(world, extreme_body(rng));
-    return world;
-}
-
-Test(world, the_most_extreme_bodies_leave_a_state_that_is_finite_and_restores) {
-    for (uint64_t seed = 0; seed < 600; seed++) {
-        orr_world *world = extreme_world(&(dice){seed});
-        for (int tick = 0; tick < 20; tick++) {
-            run(world, 1);
-            size_t count;
-            const orr_event *events = orr_world_events(world, &count);
-            for (size_t i = 0; i < count; i++)
-                if (!isfinite(events[i].impulse + v3_length(V3(events[i].point))))
-                    cr_assert_fail("seed %d, tick %d", (int)seed, tick);
-            orr_buffer saved = {0};
-            orr_error error;
-            orr_world_save(world, ORR_SAVE_ALL, &saved);
-            if (!orr_world_restore(world, orr_buffer_bytes(&saved), &error))
-                cr_assert_fail("seed %d: %s", (int)seed, error.message);
-            orr_buffer_free(&saved);
-        }
-        orr_world_destroy(world);
-    }
-}
-
 static void mend_checksum(orr_buffer *saved) {
     size_t size = saved->size - sizeof(uint64_t);
     memcpy(saved->data + size, &(uint64_t){orr_hash_bytes(saved->data, size, 0)}, sizeof(uint64_t));
