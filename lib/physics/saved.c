@@ -57,11 +57,14 @@ static bool is_possible(const orr_physics *physics, const header *head, const or
     return kind == ORR_SENSOR_PAIR ? !head->points && head->colour == ORR_UNCOLOURED : head->points > 0;
 }
 
+// Well over the impulse of the heaviest compound, at the speed of its spinning tip.
+static const float largest_number = 1e35F;
+
 static bool is_sane(const orr_manifold *manifold, uint8_t points) {
     float numbers[sizeof *manifold / sizeof(float)];
     memcpy(numbers, manifold, sizeof numbers);
     for (size_t i = 0; i < ORR_COUNT_OF(numbers); i++)
-        if (!(w_abs(numbers[i]) <= 1e30F)) return false;
+        if (!(w_abs(numbers[i]) <= largest_number)) return false;
     for (int i = 0; i < ORR_MAX_POINTS; i++)
         if (manifold->normal_impulse[i] < 0 || !(glms_vec3_norm(manifold->point[i].at) < ORR_FAR))
             return false;

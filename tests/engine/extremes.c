@@ -98,6 +98,7 @@ static void expect_sound(uint64_t seed, bool with_agents) {
 
 Test(extremes, bodies_leave_a_state_that_is_finite_and_restores) {
     for (uint64_t seed = 0; seed < 500; seed++) expect_sound(seed, false);
+    expect_sound(10946, false); // two giants meet with over 10^30 N s
 }
 
 Test(extremes, so_do_agents) {
