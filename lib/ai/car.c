@@ -64,6 +64,9 @@ void orr_move_car(orr_ai *ai, uint32_t agent, orr_footing footing) {
     turning = w_clamp(turning, -(float)ORR_MAX_SPIN, (float)ORR_MAX_SPIN);
     vec3s way = orr_unit(orr_along(forward, right, w_clamp(turning * dt / 2, -0.25F, 0.25F)));
     velocity->linear = orr_along(orr_along(footing.velocity, up, glms_vec3_dot(own, up)), way, speed);
+    float total = glms_vec3_norm(velocity->linear);
+    if (total > ORR_FASTEST_GAIT)
+        velocity->linear = glms_vec3_scale(velocity->linear, ORR_FASTEST_GAIT / total);
     velocity->angular = orr_along(velocity->angular, up, -turning - spin);
     orr_press_onto(physics, info->body, footing.normal);
 }

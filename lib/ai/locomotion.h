@@ -3,6 +3,10 @@
 
 #include "ai/senses.h"
 
+// The most that locomotion gives a body for one tick: more than its own motion, a push and a platform can add
+// up to at the speed limit. The rim of a spinning giant is far faster.
+#define ORR_FASTEST_GAIT (4 * (float)ORR_MAX_SPEED)
+
 // Leaves of the body's pull only what presses it onto the ground, so that it does not slide down a slope.
 // The pull is whole again from the start of the next locomotion.
 void orr_press_onto(orr_physics *physics, uint32_t body, vec3s normal);

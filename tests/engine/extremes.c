@@ -101,6 +101,26 @@ Test(extremes, bodies_leave_a_state_that_is_finite_and_restores) {
     expect_sound(10946, false); // two giants meet with over 10^30 N s
 }
 
-Test(extremes, so_do_agents) {
+// The rim moves at 20,000 km/s. An agent's own motion, pushes and footing may each reach the speed limit.
+Test(extremes, a_giant_turntable_does_not_fling_an_agent_out_of_the_world) {
+    const orr_move moves[] = {ORR_WALK, ORR_CAR};
+    for (size_t i = 0; i < ORR_COUNT_OF(moves); i++) {
+        orr_world *world = new_world(GRAVITY, false);
+        orr_body_def table = box_at((v3){5e4, 1, 5e4}, (v3){0, -1, 0}), rider = cube_at((v3){2e4, 0.5, 0});
+        table.motion = ORR_KINEMATIC;
+        table.angular_velocity[1] = ORR_MAX_SPIN;
+        rider.agent = (orr_agent_def){moves[i], .max_speed = 1};
+        add(world, table);
+        orr_id id = add(world, rider);
+        run(world, 3);
+        orr_body_state state;
+        cr_assert(orr_world_body(world, id, &state), "move %d", moves[i]);
+        double gone = v3_length(v3_add(V3(state.position), V3(rider.position), -1));
+        cr_expect(gone > 1 && gone < 4 * ORR_MAX_SPEED * 3 / 60, "move %d went %g m", moves[i], gone);
+        orr_world_destroy(world);
+    }
+}
+
+Test(extremes, agents_leave_a_state_that_is_finite_and_restores) {
     for (uint64_t seed = 0; seed < 200; seed++) expect_sound(seed, true);
 }

@@ -68,6 +68,7 @@ static void walk(const orr_ai *ai, batch *lanes) {
     own.v = w3_select(w3_dot(change, change) > most * most, w3_add(own.v, w3_limit(change, most)), wish);
 
     wide3 sum = w3_add(w3_add(own.v, push.v), (wide3){own.w, w_all(0), push.w});
+    sum = w3_limit(sum, w_all(ORR_FASTEST_GAIT));
     W_SCATTER(ai->agents.movement, gait.walk, agents, own);
     W_SCATTER(ai->agents.movement, gait.push, agents, push);
     W_SCATTER(ai->agents.movement, gait.given, agents, (wide4){sum, w_all(0)});
