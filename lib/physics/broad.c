@@ -155,7 +155,8 @@ static void add_up_waste(orr_physics *physics) {
                              w_positive(growth) * (float)filed_in(physics, ORR_MOVING);
 }
 
-// So that each thread keeps to one part of a small world. A large one's list is in the order of memory.
+// So that each thread keeps to one part of a small world. A large one's list stays in the order of memory,
+// and so does a lone thread's: a daemon's match finds its data out of the cache at each tick.
 static void list_awake_in_tree_order(orr_physics *physics) {
     const orr_indices *shapes = &physics->trees[ORR_MOVING].items;
     uint32_t *awake = physics->awake_bodies.items, listed = 0;
@@ -181,7 +182,8 @@ static bool rebuild_moving(orr_physics *physics) {
         if (at_once) {
             build(physics, ORR_MOVING, arrivals);
             build(physics, ORR_FRESH, arrivals);
-            if (filed_in(physics, ORR_MOVING) < LARGE_TREE) list_awake_in_tree_order(physics);
+            if (physics->host->workers > 1 && filed_in(physics, ORR_MOVING) < LARGE_TREE)
+                list_awake_in_tree_order(physics);
             return true;
         }
         orr_sorter_start(next);
